@@ -1,0 +1,31 @@
+//! `build-plugins [NAME...]` builds the named plugins, or all, and prints where they are.
+
+use std::error::Error;
+use std::process::ExitCode;
+
+use wasm_udf_testing::{build, find, plugin_crates};
+
+fn build_named(names: &[String]) -> Result<(), Box<dyn Error>> {
+    let sources: Vec<_> = match names {
+        [] => plugin_crates().iter().collect(),
+        names => names
+            .iter()
+            .map(|name| find(name))
+            .collect::<Result<_, _>>()?,
+    };
+    for source in sources {
+        println!("{}", build(source)?.display());
+    }
+    Ok(())
+}
+
+fn main() -> ExitCode {
+    let names: Vec<String> = std::env::args().skip(1).collect();
+    match build_named(&names) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
