@@ -1,0 +1,156 @@
+use std::fmt;
+use std::sync::Arc;
+use std::time::Duration;
+
+use arrow_array::{Array, ArrayRef};
+use arrow_schema::DataType;
+
+use super::binding::{Binding, Worker, answer};
+use super::input::{Batch, Input, check_shape, in_rows};
+use super::output::{Output, allowance};
+use super::pace::Pace;
+use super::pool::Pool;
+use super::repeats::Repeats;
+use crate::columns::{Decoder, Origin};
+use crate::contract::scalars::Guest;
+use crate::{Argument, ErrorKind, Function, Query, Result};
+
+/// A call of several rows gets only this share of the time limit, since it can be done again row by row.
+const BATCH_SHARE_OF_TIME_LIMIT: u32 = 8;
+
+/// A scalar function bound for one query. Clones share its instances, and any threads may call it at once.
+#[derive(Clone)]
+pub struct Scalar {
+    pool: Arc<Pool<Guest>>,
+    pace: Arc<Pace>,
+}
+
+impl Scalar {
+    pub(crate) fn bind(function: &Function, arguments: &[Argument], query: &Query) -> Result<Self> {
+        let pool = Pool::new(Binding::new(function, arguments, query)?);
+        Ok(Self {
+            pace: Pace::new(pool.binding.limits()).into(),
+            pool,
+        })
+    }
+
+    /// The Arrow type of its results.
+    pub fn result_type(&self) -> &DataType {
+        &self.pool.binding.result_type
+    }
+
+    /// Gives one result for each of `rows` rows.
+    ///
+    /// `arguments` are all those that it was bound with, constants too, in any Arrow encoding. Each
+    /// has `rows` values, or one that holds for every row. It can be called again after an error.
+    pub fn evaluate(&self, arguments: &[ArrayRef], rows: usize) -> Result<ArrayRef> {
+        let binding = &self.pool.binding;
+        let results = check_shape(binding, arguments, rows).and_then(|()| {
+            match Repeats::find(binding, arguments, rows) {
+                Some(repeats) => repeats.evaluate(binding, arguments, |arguments, rows| {
+                    self.evaluate_each(arguments, rows)
+                }),
+                None => self.evaluate_each(arguments, rows),
+            }
+        });
+        results.map_err(|error| binding.blame(error, arguments))
+    }
+
+    fn evaluate_each(&self, arguments: &[ArrayRef], rows: usize) -> Result<ArrayRef> {
+        let input = Input::new(&self.pool.binding, arguments, rows, None)?;
+        if input.rows == 0 {
+            return Ok(input.all_null(self.result_type()));
+        }
+        input.spread(self.run(&input).map_err(|error| input.locate(error))?)
+    }
+
+    fn run(&self, input: &Input) -> Result<ArrayRef> {
+        let limits = self.pool.binding.limits();
+        let mut worker = self.pool.lease()?;
+        let mut output: Option<Output> = None;
+        // A batch that broke a limit is done again a row at a time, so that only one row can be to blame.
+        let mut singly_until = 0;
+        loop {
+            let start = output.as_ref().map_or(0, |output| output.rows);
+            let batch = input.batch(
+                start,
+                if start < singly_until {
+                    1
+                } else {
+                    self.pace.rows()
+                },
+                limits,
+            )?;
+            let is_single = batch.rows.len() == 1;
+            let time = if is_single {
+                limits.timeout
+            } else {
+                limits.timeout / BATCH_SHARE_OF_TIME_LIMIT
+            };
+            match self.call(&mut worker, &batch, time) {
+                Ok(results) if results.len() == input.rows => return Ok(results),
+                Ok(results) => {
+                    let output = output.get_or_insert_with(|| {
+                        Output::new(allowance(limits, input.bytes(), input.rows))
+                    });
+                    output.push(results)?;
+                }
+                Err(error) => {
+                    let broke_limit = matches!(
+                        error.kind(),
+                        ErrorKind::Timeout { .. }
+                            | ErrorKind::Memory { .. }
+                            | ErrorKind::TooLarge { .. }
+                    );
+                    if !self.pool.make_room(&error) {
+                        if is_single || !broke_limit {
+                            return Err(in_rows(error, &batch.rows));
+                        }
+                        singly_until = batch.rows.end;
+                    }
+                    drop(worker);
+                    worker = self.pool.lease()?;
+                }
+            }
+            if let Some(output) = output.take_if(|output| output.rows == input.rows) {
+                return output.finish(self.result_type());
+            }
+        }
+    }
+
+    fn call(
+        &self,
+        Worker { instance, guest }: &mut Worker<Guest>,
+        batch: &Batch,
+        time: Duration,
+    ) -> Result<ArrayRef> {
+        let binding = &self.pool.binding;
+        let nodes =
+            answer(batch.send(|input| {
+                instance.call_within(time, |store| guest.call_evaluate(store, input))
+            }))?;
+        let origin = Origin {
+            input: &batch.columns,
+            parents: None,
+            max_bytes: binding.limits().returned_bytes(),
+        };
+        let results = Decoder::column(
+            nodes,
+            &binding.result_type,
+            (1, batch.rows.len()),
+            Some(origin),
+        )?;
+        self.pace
+            .record(batch.rows.len(), results.len(), instance.last_call());
+        binding.grant.counters.add_rows(results.len());
+        Ok(results)
+    }
+}
+
+impl fmt::Debug for Scalar {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("Scalar")
+            .field(&self.pool.binding.function)
+            .finish()
+    }
+}

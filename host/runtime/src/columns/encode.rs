@@ -1,0 +1,214 @@
+//! Lays out sendable arrays as the contract's nodes, sharing their buffers where it can.
+//!
+//! Arrow leaves anything at all under a NULL, often the value that a query masked, so that is never sent.
+
+use std::ops::Range;
+
+use arrow_array::cast::AsArray;
+use arrow_array::{Array, ArrayRef, BooleanArray, OffsetSizeTrait, downcast_primitive_array};
+use arrow_buffer::{
+    ArrowNativeType, BooleanBufferBuilder, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer,
+};
+use arrow_schema::DataType;
+use bytemuck::cast_slice;
+
+use super::size::span;
+use super::strings::{Strings, from_zero};
+use crate::contract::wire::{NodeParam, ValuesParam};
+
+/// Columns that are ready to send. The caller keeps each under 4 GiB.
+#[derive(Default)]
+pub(crate) struct Encoded {
+    nodes: Vec<Node>,
+}
+
+struct Node {
+    starts_column: bool,
+    length: u32,
+    validity: Option<Buffer>,
+    values: Values,
+}
+
+enum Values {
+    Fixed(Buffer, fn(&[u8]) -> ValuesParam<'_>),
+    Strings(Strings),
+    Offsets(ScalarBuffer<u32>),
+    Children,
+}
+
+impl Encoded {
+    pub fn push(&mut self, array: &dyn Array, rows: Range<usize>) {
+        let root = self.nodes.len();
+        self.push_node(array, rows, None);
+        self.nodes[root].starts_column = true;
+    }
+
+    pub fn nodes(&self) -> Vec<NodeParam<'_>> {
+        let nodes = self.nodes.iter().map(|node| NodeParam {
+            length: node.length,
+            validity: node.validity.as_deref(),
+            values: match &node.values {
+                Values::Fixed(bytes, typed) => typed(bytes),
+                Values::Strings(strings) => ValuesParam::Bytes(strings.as_param()),
+                Values::Offsets(offsets) => ValuesParam::Offsets(offsets),
+                Values::Children => ValuesParam::Children,
+            },
+        });
+        nodes.collect()
+    }
+
+    /// The values of a column, if it is text or binary.
+    pub(super) fn strings(&self, column: usize) -> Option<&Strings> {
+        match &self
+            .nodes
+            .iter()
+            .filter(|node| node.starts_column)
+            .nth(column)?
+            .values
+        {
+            Values::Strings(strings) => Some(strings),
+            _ => None,
+        }
+    }
+
+    fn push_node(
+        &mut self,
+        array: &dyn Array,
+        rows: Range<usize>,
+        parent_nulls: Option<&NullBuffer>,
+    ) {
+        let own_nulls = array
+            .nulls()
+            .map(|nulls| nulls.slice(rows.start, rows.len()));
+        let nulls = NullBuffer::union(own_nulls.as_ref(), parent_nulls);
+        let nulls = nulls.as_ref().filter(|nulls| nulls.null_count() > 0);
+        match array.data_type() {
+            DataType::List(_) => {
+                let list = array.as_list::<i32>();
+                self.push_list(
+                    list.offsets(),
+                    std::slice::from_ref(list.values()),
+                    rows,
+                    nulls,
+                );
+            }
+            DataType::LargeList(_) => {
+                let list = array.as_list::<i64>();
+                self.push_list(
+                    list.offsets(),
+                    std::slice::from_ref(list.values()),
+                    rows,
+                    nulls,
+                );
+            }
+            DataType::Map(..) => self.push_list(
+                array.as_map().offsets(),
+                array.as_map().entries().columns(),
+                rows,
+                nulls,
+            ),
+            DataType::Struct(_) => {
+                self.add(rows.len(), nulls, Values::Children);
+                for member in array.as_struct().columns() {
+                    self.push_node(member, rows.clone(), nulls);
+                }
+            }
+            _ => self.add(rows.len(), nulls, leaf(array, rows, nulls)),
+        }
+    }
+
+    fn push_list<O: OffsetSizeTrait>(
+        &mut self,
+        offsets: &OffsetBuffer<O>,
+        children: &[ArrayRef],
+        rows: Range<usize>,
+        nulls: Option<&NullBuffer>,
+    ) {
+        let items = span(offsets, rows.clone());
+        let offsets = offsets.slice(rows.start, rows.len());
+        let Some(nulls) = nulls.filter(|nulls| offsets.has_non_empty_nulls(Some(nulls))) else {
+            self.add(rows.len(), nulls, Values::Offsets(from_zero(offsets)));
+            return children
+                .iter()
+                .for_each(|child| self.push_node(child, items.clone(), None));
+        };
+        let mut visible = BooleanBufferBuilder::new(items.len());
+        let lengths = offsets.lengths().zip(nulls).map(|(length, is_valid)| {
+            visible.append_n(length, is_valid);
+            if is_valid { length } else { 0 }
+        });
+        self.add(
+            rows.len(),
+            Some(nulls),
+            Values::Offsets(from_zero(OffsetBuffer::<O>::from_lengths(lengths))),
+        );
+        let visible = BooleanArray::new(visible.finish(), None);
+        for child in children {
+            let child =
+                arrow_select::filter::filter(&child.slice(items.start, items.len()), &visible);
+            let child = child.expect("the mask is as long as the items");
+            self.push_node(&child, 0..child.len(), None);
+        }
+    }
+
+    fn add(&mut self, length: usize, nulls: Option<&NullBuffer>, values: Values) {
+        let validity = nulls.map(|nulls| {
+            nulls
+                .inner()
+                .sliced()
+                .slice_with_length(0, length.div_ceil(8))
+        });
+        self.nodes.push(Node {
+            starts_column: false,
+            length: length as u32,
+            validity,
+            values,
+        });
+    }
+}
+
+fn leaf(array: &dyn Array, rows: Range<usize>, nulls: Option<&NullBuffer>) -> Values {
+    use DataType as A;
+    use ValuesParam as V;
+    let typed: fn(&[u8]) -> ValuesParam<'_> = match array.data_type() {
+        A::Boolean => {
+            let bits = array.as_boolean().values().slice(rows.start, rows.len());
+            let bits = nulls.map(|nulls| &bits & nulls.inner()).unwrap_or(bits);
+            return Values::Fixed(
+                bits.sliced().slice_with_length(0, rows.len().div_ceil(8)),
+                |bits| V::Boolean(bits),
+            );
+        }
+        A::Int8 => |bytes| V::Int8(cast_slice(bytes)),
+        A::Int16 => |bytes| V::Int16(cast_slice(bytes)),
+        A::Int32 | A::Date32 => |bytes| V::Int32(cast_slice(bytes)),
+        A::Int64 | A::Time64(_) | A::Timestamp(..) => |bytes| V::Int64(cast_slice(bytes)),
+        A::UInt8 => |bytes| V::Uint8(bytes),
+        A::UInt16 => |bytes| V::Uint16(cast_slice(bytes)),
+        A::UInt32 => |bytes| V::Uint32(cast_slice(bytes)),
+        A::UInt64 => |bytes| V::Uint64(cast_slice(bytes)),
+        A::Float32 => |bytes| V::Float32(cast_slice(bytes)),
+        A::Float64 => |bytes| V::Float64(cast_slice(bytes)),
+        A::Decimal128(..) | A::Interval(_) => |bytes| V::Wide(cast_slice(bytes)),
+        _ => return Values::Strings(Strings::from_array(array, rows, nulls)),
+    };
+    let bytes = downcast_primitive_array! {
+        array => visible_values(array.values().slice(rows.start, rows.len()), nulls),
+        other => unreachable!("{other} has a fixed width"),
+    };
+    Values::Fixed(bytes, typed)
+}
+
+fn visible_values<T: ArrowNativeType>(
+    values: ScalarBuffer<T>,
+    nulls: Option<&NullBuffer>,
+) -> Buffer {
+    let Some(nulls) = nulls else {
+        return values.into_inner();
+    };
+    let mut values = values.to_vec();
+    (!nulls.inner())
+        .set_indices()
+        .for_each(|row| values[row] = T::default());
+    Buffer::from_vec(values)
+}

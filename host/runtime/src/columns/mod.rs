@@ -1,0 +1,11 @@
+//! Arrow arrays to and from the contract's columns.
+
+mod decode;
+mod encode;
+mod size;
+mod strings;
+
+pub(crate) use decode::{Decoder, Origin};
+pub(crate) use encode::Encoded;
+pub(crate) use size::size;
+pub(crate) use strings::Strings;
