@@ -1,0 +1,26 @@
+//! `wasm_udf._native`: the runtime's handles as Python objects.
+//!
+//! It knows Arrow and plain Python values. What belongs to one engine is in the Python package.
+
+mod aggregate;
+mod call;
+mod column;
+mod error;
+mod from_python;
+mod interrupt;
+mod pieces;
+mod plugin;
+mod rows;
+mod to_python;
+
+#[pyo3::pymodule]
+mod _native {
+    #[pymodule_export]
+    use crate::call::Call;
+    #[pymodule_export]
+    use crate::column::Column;
+    #[pymodule_export]
+    use crate::plugin::{Function, Options, Plugin};
+    #[pymodule_export]
+    use crate::rows::Rows;
+}
