@@ -1,0 +1,134 @@
+//! Keeps plugin calls in a filter away from the rows that the rest of the query excludes.
+
+use std::sync::Arc;
+
+use datafusion::{
+    common::{
+        Result,
+        tree_node::{Transformed, TreeNode},
+    },
+    logical_expr::{
+        Expr, Filter, LogicalPlan,
+        utils::{conjunction, split_conjunction},
+    },
+    optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule},
+};
+
+use crate::{binder::callee, table::TableCall};
+
+/// DataFusion's filter push-down, except that a term with a plugin call comes after the other
+/// terms and never passes a join or anything else that drops rows.
+#[derive(Debug)]
+pub(crate) struct FilterBeforeCalling {
+    push_down: Arc<dyn OptimizerRule + Send + Sync>,
+}
+
+impl FilterBeforeCalling {
+    pub fn new(push_down: Arc<dyn OptimizerRule + Send + Sync>) -> Self {
+        Self { push_down }
+    }
+}
+
+impl OptimizerRule for FilterBeforeCalling {
+    fn name(&self) -> &str {
+        self.push_down.name()
+    }
+
+    fn apply_order(&self) -> Option<ApplyOrder> {
+        self.push_down.apply_order()
+    }
+
+    fn rewrite(
+        &self,
+        plan: LogicalPlan,
+        config: &dyn OptimizerConfig,
+    ) -> Result<Transformed<LogicalPlan>> {
+        let (terms, input) = stacked_terms(&plan);
+        let Some(first_call) = terms.iter().position(|term| calls_plugin(term)) else {
+            return self.push_down.rewrite(plan, config);
+        };
+        // A term that can fail stays behind the call that may be its guard.
+        let (mut early, mut late) = (Vec::new(), Vec::new());
+        for (index, term) in terms.into_iter().enumerate() {
+            match index < first_call || !can_fail(term) {
+                true => early.push(term.clone()),
+                false => late.push(term.clone()),
+            }
+        }
+
+        let push = |predicate, input| -> Result<_> {
+            Ok(self
+                .push_down
+                .rewrite(filter(predicate, input)?, config)?
+                .data)
+        };
+        let mut plan = input.clone();
+        if let Some(predicate) = conjunction(early) {
+            plan = push(predicate, plan)?;
+        }
+        // One at a time, because push-down reorders the terms that it is given.
+        let mut late = late.into_iter();
+        while keeps_rows(&plan)
+            && let Some(term) = late.next()
+        {
+            plan = push(term, plan)?;
+        }
+        Ok(Transformed::yes(match conjunction(late) {
+            Some(predicate) => filter(predicate, plan)?,
+            None => plan,
+        }))
+    }
+}
+
+fn filter(predicate: Expr, input: LogicalPlan) -> Result<LogicalPlan> {
+    Filter::try_new(predicate, Arc::new(input)).map(LogicalPlan::Filter)
+}
+
+/// The terms of the filters at the top of `plan`, innermost first, and what lies beneath them.
+fn stacked_terms(mut plan: &LogicalPlan) -> (Vec<&Expr>, &LogicalPlan) {
+    let mut terms = Vec::new();
+    while let LogicalPlan::Filter(filter) = plan {
+        terms.splice(..0, split_conjunction(&filter.predicate));
+        plan = &filter.input;
+    }
+    (terms, plan)
+}
+
+/// A call on constants does not count: it becomes a literal, which a scan can prune by.
+fn calls_plugin(term: &Expr) -> bool {
+    let per_row = |expr: &Expr| expr.any_column_refs() || expr.is_volatile();
+    (term.exists(|expr| Ok(callee(expr).is_some() && per_row(expr)))).unwrap_or(true)
+}
+
+fn can_fail(term: &Expr) -> bool {
+    let is_safe = |expr: &Expr| match expr {
+        Expr::BinaryExpr(binary) => binary.op.negate().is_some() || binary.op.is_logic_operator(),
+        Expr::Column(_)
+        | Expr::Literal(..)
+        | Expr::Placeholder(_)
+        | Expr::Alias(_)
+        | Expr::Not(_)
+        | Expr::IsNull(_)
+        | Expr::IsNotNull(_)
+        | Expr::IsTrue(_)
+        | Expr::IsNotTrue(_)
+        | Expr::IsFalse(_)
+        | Expr::IsNotFalse(_)
+        | Expr::Between(_)
+        | Expr::InList(_)
+        | Expr::Like(_)
+        | Expr::Case(_)
+        | Expr::TryCast(_) => true,
+        _ => false,
+    };
+    term.exists(|expr| Ok(!is_safe(expr))).unwrap_or(true)
+}
+
+/// Whether a filter may pass `plan`, and so spare any call inside it the rows that it excludes.
+fn keeps_rows(plan: &LogicalPlan) -> bool {
+    match plan {
+        LogicalPlan::Projection(_) | LogicalPlan::SubqueryAlias(_) | LogicalPlan::Union(_) => true,
+        LogicalPlan::Sort(sort) => sort.fetch.is_none(),
+        _ => TableCall::of(plan).is_some(),
+    }
+}
