@@ -1,0 +1,25 @@
+//! The DuckDB extension: `CALL wasm_udf_load('text.wasm')` makes a plugin's functions DuckDB's.
+
+#![deny(unsafe_code)]
+
+mod aggregate;
+#[allow(unsafe_code)]
+mod api;
+mod catalog;
+mod lateral;
+mod listing;
+mod load;
+mod overloads;
+mod registered;
+mod scalar;
+mod table;
+mod type_tree;
+
+use std::sync::Arc;
+
+fn install(database: api::Database) -> anyhow::Result<()> {
+    let connection = database.connect()?;
+    let catalog = Arc::new(catalog::Catalog::new(database));
+    connection.register_table("wasm_udf_load", load::Load(Arc::clone(&catalog)))?;
+    connection.register_table("wasm_udf_functions", listing::Functions(catalog))
+}
