@@ -29,7 +29,7 @@ pub use {arrow_array, arrow_schema};
 
 pub use call::{Aggregate, Argument, Groups, Rows, Scalar, State, Table, TableRows};
 pub use cancel::CancelToken;
-pub use convert::convert;
+pub use convert::{convert, convert_or_null};
 pub use error::{Error, ErrorKind, Result};
 pub use function::Function;
 pub use limits::Limits;

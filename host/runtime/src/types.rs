@@ -182,7 +182,8 @@ impl Type {
         }
     }
 
-    pub(crate) fn children(&self) -> impl Iterator<Item = &Self> {
+    /// The types directly inside it: a list's item, a map's key and value, or a struct's members.
+    pub fn children(&self) -> impl Iterator<Item = &Self> {
         let (boxed, members) = match self {
             Self::List(item) => ([Some(item), None], &[][..]),
             Self::Map(key, value) => ([Some(key), Some(value)], &[][..]),
@@ -194,7 +195,7 @@ impl Type {
     }
 
     /// This type with each variable replaced.
-    pub(crate) fn fill(&self, variable: &impl Fn(u8) -> Self) -> Self {
+    pub fn fill(&self, variable: &impl Fn(u8) -> Self) -> Self {
         let child = |child: &Self| Box::new(child.fill(variable));
         match self {
             Self::Variable(number) => variable(*number),

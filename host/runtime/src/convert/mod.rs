@@ -5,11 +5,12 @@ mod number;
 mod parse;
 
 use arrow_array::cast::AsArray;
-use arrow_array::{Array, ArrayRef, new_null_array};
+use arrow_array::{Array, ArrayRef, BooleanArray, new_null_array};
 use arrow_buffer::BooleanBuffer;
 use arrow_cast::display::{ArrayFormatter, FormatOptions};
 use arrow_cast::{CastOptions, cast, cast_with_options};
 use arrow_schema::{ArrowError, DataType, IntervalUnit};
+use arrow_select::nullif::nullif;
 
 use crate::resolve::can_convert;
 use crate::text::clipped;
@@ -38,11 +39,24 @@ pub fn convert(array: &ArrayRef, to: &Type) -> Result<ArrayRef> {
     {
         return Err(Error::new(ErrorKind::Conversion, misfit(array, row, to)).at_row(Some(row)));
     }
+    to_plain_layout(&converted.array, to)
+}
+
+/// As [`convert`], but a row that does not fit becomes NULL.
+pub fn convert_or_null(array: &ArrayRef, to: &Type) -> Result<ArrayRef> {
+    let Converted { mut array, failed } = sendable(array, to)?;
+    if let Some(failed) = failed {
+        array = nullif(&array, &BooleanArray::new(failed, None)).map_err(Error::reshaping)?;
+    }
+    to_plain_layout(&array, to)
+}
+
+fn to_plain_layout(array: &ArrayRef, to: &Type) -> Result<ArrayRef> {
     let strictly = CastOptions {
         safe: false,
         ..CastOptions::default()
     };
-    cast_with_options(&converted.array, &to.to_arrow(), &strictly).map_err(Error::reshaping)
+    cast_with_options(array, &to.to_arrow(), &strictly).map_err(Error::reshaping)
 }
 
 pub(crate) struct Converted {
