@@ -61,7 +61,7 @@ fn read(module: &[u8]) -> wasmparser::Result<Interface<'_>> {
             Payload::ImportSection(imports) => {
                 for import in imports.into_imports() {
                     let import = import?;
-                    if !import.module.contains(CONTRACT) {
+                    if !is_offered(import.module) {
                         let names = interface.foreign.entry(import.module).or_default();
                         names.push(import.name);
                     }
@@ -76,6 +76,13 @@ fn read(module: &[u8]) -> wasmparser::Result<Interface<'_>> {
         }
     }
     Ok(interface)
+}
+
+/// The contract, WASI 0.2, and what the component model gives a guest for its own resources.
+fn is_offered(module: &str) -> bool {
+    module.starts_with(CONTRACT)
+        || module.starts_with("[export]")
+        || (module.starts_with("wasi:") && module.contains("@0.2"))
 }
 
 fn javascript_advice(source: &Crate, module: &str) -> String {

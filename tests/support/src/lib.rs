@@ -60,9 +60,17 @@ pub fn build(source: &Crate) -> wasm_udf_build::Result<PathBuf> {
     Ok(path)
 }
 
+/// Whether a release includes this plugin.
+pub fn is_shipped(source: &Crate) -> bool {
+    is_in(source, "guest-udfs") || is_in(source, "examples/grace")
+}
+
 fn path_of(source: &Crate) -> PathBuf {
-    let shipped = is_in(source, "guest-udfs") || is_in(source, "examples/grace");
-    let folder = if shipped { "plugins" } else { "test-plugins" };
+    let folder = if is_shipped(source) {
+        "plugins"
+    } else {
+        "test-plugins"
+    };
     let file = format!("{}.wasm", source.name());
     source.target_directory().join(folder).join(file)
 }

@@ -1,13 +1,17 @@
-//! `build-plugins [NAME...]` builds the named plugins, or all, and prints where they are.
+//! `build-plugins [--shipped | NAME...]` builds those plugins, or all, and prints where they are.
 
 use std::error::Error;
 use std::process::ExitCode;
 
-use wasm_udf_testing::{build, find, plugin_crates};
+use wasm_udf_testing::{build, find, is_shipped, plugin_crates};
 
 fn build_named(names: &[String]) -> Result<(), Box<dyn Error>> {
     let sources: Vec<_> = match names {
         [] => plugin_crates().iter().collect(),
+        [flag] if flag == "--shipped" => plugin_crates()
+            .iter()
+            .filter(|source| is_shipped(source))
+            .collect(),
         names => names
             .iter()
             .map(|name| find(name))
