@@ -1,0 +1,99 @@
+//! The names of a query's columns.
+
+use std::collections::{BTreeSet, HashSet};
+
+use datafusion::logical_expr::{LogicalPlan, LogicalPlanBuilder};
+use datafusion::sql::sqlparser::ast::{Expr, Ident, Select, SelectItem};
+
+use super::walk::last_part;
+use crate::Result;
+use crate::syntax::normalized;
+
+/// Begins the name of a column that follows a `*`, whose number only the plan knows.
+const UNNUMBERED: &str = "_c?";
+
+/// Names each unnamed expression `_cN` by its place, or with `hive` false by its text.
+pub fn assign(select: &mut Select, relations: &BTreeSet<String>, hive: bool) {
+    let own_name = |item: &SelectItem| match item {
+        SelectItem::ExprWithAlias { alias, .. } => Some(normalized(alias)),
+        SelectItem::UnnamedExpr(expr) => column_name(expr),
+        _ => None,
+    };
+    let mut taken: HashSet<_> = select.projection.iter().filter_map(own_name).collect();
+    let (mut columns, mut after_star) = (HashSet::new(), false);
+    for (place, item) in select.projection.iter_mut().enumerate() {
+        let SelectItem::UnnamedExpr(expr) = item else {
+            after_star |= matches!(
+                item,
+                SelectItem::Wildcard(_) | SelectItem::QualifiedWildcard(..)
+            );
+            continue;
+        };
+        let mut name = match (&*expr, column_name(expr)) {
+            (Expr::Function(call), _) if last_part(&call.name) == "unnest" => continue,
+            (Expr::CompoundIdentifier(parts), Some(_))
+                if !relations.contains(&parts[parts.len() - 2].value.to_lowercase()) =>
+            {
+                // A struct's member, which DataFusion would name s[a].
+                normalized(&parts[parts.len() - 1])
+            }
+            // DataFusion refuses the same column twice.
+            (_, Some(_)) if columns.insert(expr.to_string().to_lowercase()) => continue,
+            (_, Some(name)) => name + "_1",
+            _ if !hive => expr.to_string(),
+            _ if after_star => format!("{UNNUMBERED}{place}"),
+            _ => format!("_c{place}"),
+        };
+        let is_member =
+            column_name(expr).is_some_and(|own| own == name) && columns.insert(name.clone());
+        while !is_member && !taken.insert(name.clone()) {
+            name += "_1";
+        }
+        *item = SelectItem::ExprWithAlias {
+            expr: expr.clone(),
+            alias: Ident::with_quote('`', name),
+        };
+    }
+}
+
+fn column_name(expr: &Expr) -> Option<String> {
+    match expr {
+        Expr::Identifier(name) => Some(normalized(name)),
+        Expr::CompoundIdentifier(parts) => parts.last().map(normalized),
+        _ => None,
+    }
+}
+
+/// Numbers the columns that [`assign`] could not.
+pub fn finish(plan: LogicalPlan) -> Result<LogicalPlan> {
+    let columns = plan.schema().columns();
+    if !columns
+        .iter()
+        .any(|column| column.name.starts_with(UNNUMBERED))
+    {
+        return Ok(plan);
+    }
+    let named = columns.into_iter().enumerate().map(|(place, column)| {
+        let unnumbered = column.name.starts_with(UNNUMBERED);
+        let column = datafusion::logical_expr::Expr::Column(column);
+        if unnumbered {
+            column.alias(format!("_c{place}"))
+        } else {
+            column
+        }
+    });
+    Ok(LogicalPlanBuilder::new(plan).project(named)?.build()?)
+}
+
+/// If `expr` is the column `typed`, makes it `actual`.
+pub fn respell(expr: &mut Expr, typed: &str, actual: &str) -> Result<()> {
+    let name = match expr {
+        Expr::Identifier(name) => Some(name),
+        Expr::CompoundIdentifier(parts) => parts.last_mut(),
+        _ => None,
+    };
+    if let Some(name) = name.filter(|name| normalized(name) == typed) {
+        *name = Ident::with_quote('`', actual);
+    }
+    Ok(())
+}
