@@ -1,0 +1,14 @@
+package wasmudf;
+
+/** A plugin could not be loaded, bound or called. The message is the whole story. */
+public final class WasmUdfException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  public WasmUdfException(String message) {
+    super(message);
+  }
+
+  public WasmUdfException(String message, Throwable cause) {
+    super(message, cause);
+  }
+}

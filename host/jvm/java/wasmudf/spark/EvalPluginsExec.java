@@ -1,0 +1,115 @@
+package wasmudf.spark;
+
+import java.util.List;
+import java.util.Objects;
+import org.apache.spark.rdd.RDD;
+import org.apache.spark.sql.catalyst.InternalRow;
+import org.apache.spark.sql.catalyst.expressions.Attribute;
+import org.apache.spark.sql.catalyst.expressions.AttributeSet;
+import org.apache.spark.sql.catalyst.expressions.Expression;
+import org.apache.spark.sql.catalyst.expressions.SortOrder;
+import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
+import org.apache.spark.sql.execution.SparkPlan;
+import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.collection.immutable.IndexedSeq;
+import scala.collection.immutable.Seq;
+
+/** Runs {@link EvalPlugins}: on column batches if its input has them, else on buffered rows. */
+public final class EvalPluginsExec extends SparkPlan {
+  private static final long serialVersionUID = 1L;
+
+  private final Seq<Expression> guards;
+  private final Seq<Expression> calls;
+  private final Seq<Attribute> results;
+  private final SparkPlan child;
+
+  public EvalPluginsExec(
+      Seq<Expression> guards, Seq<Expression> calls, Seq<Attribute> results, SparkPlan child) {
+    this.guards = guards;
+    this.calls = calls;
+    this.results = results;
+    this.child = child;
+  }
+
+  @Override
+  public boolean supportsColumnar() {
+    return child.supportsColumnar();
+  }
+
+  @Override
+  public RDD<ColumnarBatch> doExecuteColumnar() {
+    BatchEvaluator.Plan plan = new BatchEvaluator.Plan(guards, calls, output());
+    return child
+        .executeColumnar()
+        .mapPartitionsWithIndex(
+            (partition, batches) -> batches.map(new BatchEvaluator(plan, (int) partition)::extend),
+            true,
+            Scala.tag(ColumnarBatch.class));
+  }
+
+  @Override
+  public RDD<InternalRow> doExecute() {
+    BatchEvaluator.Plan plan = new BatchEvaluator.Plan(guards, calls, output());
+    return child
+        .execute()
+        .mapPartitionsWithIndex(
+            (partition, rows) -> new BatchEvaluator(plan, (int) partition).extend(rows),
+            true,
+            Scala.tag(InternalRow.class));
+  }
+
+  @Override
+  public Seq<Attribute> output() {
+    return Scala.concat(child.output(), results);
+  }
+
+  @Override
+  public AttributeSet producedAttributes() {
+    return AttributeSet.apply(Scala.<Expression>seq(Scala.asJava(results)));
+  }
+
+  @Override
+  public Partitioning outputPartitioning() {
+    return child.outputPartitioning();
+  }
+
+  @Override
+  public Seq<SortOrder> outputOrdering() {
+    return child.outputOrdering();
+  }
+
+  @Override
+  public Seq<SparkPlan> children() {
+    return Scala.seq(List.of(child));
+  }
+
+  @Override
+  public SparkPlan withNewChildrenInternal(IndexedSeq<SparkPlan> children) {
+    return new EvalPluginsExec(guards, calls, results, children.head());
+  }
+
+  @Override
+  public int productArity() {
+    return 4;
+  }
+
+  @Override
+  public Object productElement(int index) {
+    return new Object[] {guards, calls, results, child}[index];
+  }
+
+  @Override
+  public boolean canEqual(Object other) {
+    return other instanceof EvalPluginsExec;
+  }
+
+  @Override
+  public boolean equals(Object other) {
+    return Scala.sameProduct(this, other);
+  }
+
+  @Override
+  public int hashCode() {
+    return Objects.hash(guards, calls, results, child);
+  }
+}
