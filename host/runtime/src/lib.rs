@@ -12,6 +12,8 @@ mod contract;
 mod convert;
 mod error;
 mod function;
+#[cfg(test)]
+mod fuzz;
 mod limits;
 mod log;
 mod plugin;
