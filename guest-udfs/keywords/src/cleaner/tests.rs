@@ -1,0 +1,280 @@
+use super::*;
+
+const TERMS: &str = "darn\nheck\nass\nmen\ntaxi\ntax\nfail\ndon\nson of a gun\ngun dog\ns.o.b.\n\
+                     69\nr&r\ncafé\nstraße\nчёрт\nοδός\nsık\n笨蛋\n💩\nextraordinary\noh, bother";
+
+fn masked(masker: &Masker, text: &str) -> String {
+    let mut out = TextWriter::new();
+    masker.mask(text, &mut out);
+    out.as_str().into()
+}
+
+/// Brackets mark what must be masked.
+#[track_caller]
+fn check(examples: &[&str]) {
+    let masker = Masker::new(TERMS).unwrap();
+    for example in examples {
+        let parts = example
+            .split(['[', ']'])
+            .zip([false, true].into_iter().cycle());
+        let hide = |part: &str| "*".repeat(part.chars().count());
+        let expected: String = parts
+            .map(|(part, hidden)| if hidden { hide(part) } else { part.into() })
+            .collect();
+        // Every offset, so that each example meets the edges of the sieve's windows.
+        for padding in (0..70).map(|length| "\n".repeat(length)) {
+            let text = padding.clone() + &example.replace(['[', ']'], "");
+            assert_eq!(masked(&masker, &text), padding + &expected, "{example}");
+        }
+    }
+}
+
+#[test]
+fn whole_words_match_in_any_case() {
+    check(&[
+        "",
+        "[darn]",
+        "fix this [DaRn] thing",
+        "[darn] [darn],[heck]",
+        "[EXTRAORDINARY]",
+    ]);
+    check(&[
+        "[ЧЁРТ]!",
+        "[ΟΔΌΣ]",
+        "[STRASSE] [Straße] [STRAẞE]",
+        "[SIK] [sık] sik",
+        "[ｄａｒｎ]",
+    ]);
+    check(&["[CAFÉ] [cafe\u{301}] cafe", "darń darn\u{301}"]);
+}
+
+#[test]
+fn parts_of_other_words_do_not_match() {
+    check(&[
+        "darning",
+        "classic",
+        "check",
+        "undarn",
+        "darn2",
+        "extraordinaryy",
+        "édarn",
+        "чёртов",
+    ]);
+    check(&[
+        "cl@ssic cl@ss cl4ss",
+        "darn!ng darn1ng",
+        "$heck",
+        "darn\u{ad}ing",
+        "fall",
+    ]);
+}
+
+#[test]
+fn nothing_matches_across_words() {
+    check(&[
+        "radar network",
+        "dar n",
+        "d arn",
+        "da rn",
+        "d a rn",
+        "as s",
+        "a ss",
+        "me n",
+        "he ck",
+    ]);
+    check(&[
+        "my son. Of a gun I know nothing",
+        "sonof a gun",
+        "d, a, r, n",
+    ]);
+}
+
+#[test]
+fn punctuation_stays() {
+    check(&[
+        "[darn]!",
+        "[darn]!!!what",
+        "([darn])",
+        "'[darn]'",
+        "@[darn]",
+        "[darn]-it",
+        "a_[darn]",
+    ]);
+    check(&[
+        "[darn]|[heck]+[darn]",
+        "[tax]!",
+        "❤️[darn]",
+        "“[darn]”",
+        "[darn]²",
+        "[darn]—[heck]",
+    ]);
+}
+
+#[test]
+fn an_apostrophe_joins_a_word_unless_a_clitic_follows() {
+    check(&[
+        "don't don’t",
+        "o'heck",
+        "[darn]'s [DARN]’S",
+        "[darn]'ll",
+        "darn'sy",
+    ]);
+}
+
+#[test]
+fn look_alikes_match_but_numbers_do_not() {
+    check(&["[d4rn] [d@rn] [h3ck] [h€ck]", "[a$$] [@ss] [a55]"]);
+    check(&["[fa1l] [fai1] [f4!|]", "[da\u{200d}rn]"]);
+    check(&[
+        "455",
+        "4 5 5",
+        "4.55",
+        "@55",
+        "45s",
+        "took 4.5 s",
+        "[69] 169 gg",
+    ]);
+}
+
+#[test]
+fn spelled_out_terms_match() {
+    check(&[
+        "[d a r n]",
+        "[D.A.R.N].",
+        "[d. a. r. n]. it",
+        "[d-4-r-n]",
+        "[d a.r n]",
+        "[ч ё р т]",
+    ]);
+    check(&[
+        "[d a r n]  [h e c k]",
+        "[d.a.r.n] [h.e.c.k]",
+        "[d a r n] !",
+        "[c a f e\u{301}]",
+    ]);
+}
+
+#[test]
+fn parts_of_spelled_out_words_do_not_match() {
+    check(&[
+        "d a r n i n g",
+        "c.l.a.s.s.i.c",
+        "c h e c k it",
+        "d a r n ! n g",
+        "d a.r n-e d",
+    ]);
+    check(&[
+        "a m e n",
+        "\"a m e n!\"",
+        "say a.m.e.n now",
+        "[t a x i]",
+        "m e n 0",
+        "it's o b",
+    ]);
+}
+
+#[test]
+fn one_letter_words_may_stand_beside_a_spelled_out_term() {
+    check(&[
+        "what a [d a r n] mess",
+        "a [d a r n] mess",
+        "oh, a [d a r n]",
+        "x [d.a.r.n] y",
+    ]);
+    check(&[
+        "[d a r n] I forgot",
+        "[d a r n] I'm late",
+        "it's [d a r n] hot",
+        "[d a r n] 2 times",
+    ]);
+    check(&["am I a [d a r n] fool"]);
+}
+
+#[test]
+fn phrases_match_and_may_overlap() {
+    check(&[
+        "you [son of a gun]!",
+        "[Son  of\na GUN]",
+        "[son-of-a-gun]",
+        "son of a gunner",
+    ]);
+    check(&[
+        "[s.o.n o.f a g.u.n]",
+        "[s o n o f a g u n]",
+        "[son of a g u n]",
+        "[Oh, bother]",
+    ]);
+    check(&["[son of a gun dog]"]);
+}
+
+#[test]
+fn terms_need_not_be_plain_words() {
+    check(&[
+        "[S.O.B]. [s o b]",
+        "sob",
+        "s o b e r",
+        "[R&R] r&rs",
+        "a[💩]b",
+        "你是[笨蛋]吗",
+        "这[darn]东西",
+    ]);
+}
+
+#[test]
+fn a_file_may_be_untidy() {
+    let masker =
+        Masker::new("\n  Darn \r\n\r\n\"heck\",,\r\u{feff}drat;\ndarn\n\"1,000 curses\"").unwrap();
+    assert_eq!(
+        masked(&masker, "darn heck drat 1,000 curses"),
+        "**** **** **** ************"
+    );
+    assert_eq!(masked(&Masker::new("").unwrap(), "darn é 4"), "darn é 4");
+}
+
+#[test]
+fn a_doubtful_line_is_named() {
+    for line in [
+        "darn,heck",
+        "darn, heck, drat",
+        "darn\t3",
+        "\"a\";\"b\"",
+        "---",
+        &"x".repeat(201),
+    ] {
+        let error = Masker::new(&format!("gosh\r\n\r\n{line}")).err().unwrap();
+        assert!(error.starts_with("line 3 "), "{error}");
+    }
+}
+
+#[test]
+fn the_sieve_hides_no_match() {
+    let masker = Masker::new(TERMS).unwrap();
+    let pieces: Vec<_> = TERMS
+        .lines()
+        .chain("d a r n 4 ! @ ' . - é I SIK \u{301} \u{ad} 好".split(' '))
+        .collect();
+    let mut random = fastrand::Rng::with_seed(2);
+    let mut matches = 0;
+    for _ in 0..3000 {
+        let piece = |_| {
+            [
+                pieces[random.usize(..pieces.len())],
+                ["", " "][random.usize(..2)],
+            ]
+        };
+        let text: String = (0..20).flat_map(piece).collect();
+        let mut hidden = vec![false; text.len()];
+        for (start, _) in text.char_indices() {
+            if let Some(end) = masker.longest_match(&text, start) {
+                hidden[start..end].fill(true);
+                matches += 1;
+            }
+        }
+        let expected: String = text
+            .char_indices()
+            .map(|(at, c)| if hidden[at] { '*' } else { c })
+            .collect();
+        assert_eq!(masked(&masker, &text), expected, "{text:?}");
+    }
+    assert!(matches > 3000);
+}

@@ -1,0 +1,9 @@
+//! Quick ways through text, shared by the `text` and `keywords` plugins: ASCII goes 16 bytes at a
+//! time, and what Unicode says about any other character is looked up once.
+
+mod blocks;
+mod char_table;
+
+pub use blocks::{BLOCK, block_at, bytes_within, word_at};
+pub use char_table::CharTable;
+pub use wide::u8x16;
