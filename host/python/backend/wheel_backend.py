@@ -6,7 +6,8 @@ Wasmtime would be compiled again for the DuckDB extension and for the plugin bui
 Settings, as in `pip install --config-settings profile=dev`:
 
     profile    `release` (the default) or `dev`.
-    packages   Cargo's choice of packages. `--workspace` reuses a build of the whole workspace.
+    packages   Cargo's arguments that choose packages, and so features. To reuse an earlier
+               build, give the same ones.
 """
 
 import json
@@ -47,7 +48,8 @@ def build_wheel(
     packages = shlex.split(settings.get("packages", PACKAGES))
     messages = _output(cargo, "build", "--profile", profile, *packages, *targets)
     artifacts = map(json.loads, messages.splitlines())
-    _stage(next(Path(found) for each in artifacts if (found := each.get("executable"))))
+    programs = (Path(found) for each in artifacts if (found := each.get("executable")))
+    _stage(next(program for program in programs if program.name == "build-plugins"))
 
     options = ["--profile", profile, "--compatibility", "pypi"]
     if profile == "dev":
@@ -55,7 +57,7 @@ def build_wheel(
     with tempfile.TemporaryDirectory() as folder:
         replay = _replaying_cargo(Path(folder), cargo, messages)
         with mock.patch.dict(os.environ, CARGO=str(replay)):
-            return maturin.build_wheel(wheel_directory, {"maturin.build-args": options})
+            return str(maturin.build_wheel(wheel_directory, {"maturin.build-args": options}))
 
 
 def _check_toolchain() -> None:

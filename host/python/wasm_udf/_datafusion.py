@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import TYPE_CHECKING, Any
+from weakref import WeakKeyDictionary
 
 import datafusion
 import pyarrow as pa
@@ -27,10 +28,15 @@ Udf = datafusion.ScalarUDF | datafusion.AggregateUDF
 # DataFusion looks these up apart from the functions that a context lists.
 _SYNTAX = {"unnest", "range", "generate_series"}
 
+# The digest of the plugin behind each name, so that registering one again is harmless.
+_OWNERS: WeakKeyDictionary[datafusion.SessionContext, dict[str, str]] = WeakKeyDictionary()
+
 
 def register(context: datafusion.SessionContext, plugin: Plugin, prefix: str | None) -> list[str]:
     """Register each function, once for each number of arguments, and return the names."""
     taken = {*context.udfs(), *context.udafs(), *context.udwfs(), *_SYNTAX}
+    owners = _OWNERS.setdefault(context, {})
+    taken -= {name for name, owner in owners.items() if owner == plugin.sha256}
     udfs: dict[str, Udf] = {}
     named = plugin._native.names(prefix, taken)
     own = {name for name, _ in named}
@@ -45,7 +51,8 @@ def register(context: datafusion.SessionContext, plugin: Plugin, prefix: str | N
             context.register_udaf(found)
         else:
             context.register_udf(found)
-    return list(udfs)
+    owners.update(dict.fromkeys(udfs, plugin.sha256))
+    return sorted(udfs)
 
 
 def udf(function: Function, arguments: Sequence[Any], name: str) -> Udf:
@@ -114,7 +121,8 @@ def _automatic(function: Function, types: list[pa.DataType] | None, count: int, 
         f"register that. The signatures are {'; '.join(function.signatures)}"
     )
     # DataFusion casts nearly anything to text, so that the call reaches the refusal.
-    return _wrap(_Site(function, [pa.string()] * count, refusal), pa.string(), name)
+    site = _Site(function, [pa.string()] * count, refusal)
+    return _wrap(site, pa.list_(pa.string()) if function.kind == "table" else pa.string(), name)
 
 
 def _wrap(site: _Site, result: pa.DataType, name: str) -> Udf:

@@ -134,5 +134,7 @@ def _to_pandas(model: Any, values: Any) -> Any:
 
     # NumPy's types would turn integers with a NULL among them into floats.
     keeps_dtype = isinstance(model.dtype, pd.StringDtype) and values.type == "string"
-    array = model.dtype.__from_arrow__(values) if keeps_dtype else pd.arrays.ArrowExtensionArray(values)
+    array = (
+        model.dtype.__from_arrow__(values) if keeps_dtype else pd.arrays.ArrowExtensionArray(values)
+    )
     return pd.Series(array, index=model.index, name=model.name, copy=False)

@@ -24,17 +24,17 @@ def register(
     """Load the extension and the plugin, and return the names of its functions."""
     import duckdb
 
-    # A cursor of its own leaves the user's pending result and transaction alone.
+    # On a cursor of its own, a refusal does not abort the user's transaction.
     with connection.cursor() as cursor:
         _load_extension(cursor)
         try:
             rows = cursor.execute(
                 """
-                SELECT DISTINCT name FROM wasm_udf_load(
+                SELECT DISTINCT name, lateral_macro FROM wasm_udf_load(
                     $plugin, prefix := $prefix, null_on_error := $null_on_error,
                     limits := map($limit_names::VARCHAR[], $limit_values::VARCHAR[]),
                     file_contents := map($file_names::VARCHAR[], $file_contents::BLOB[])
-                ) ORDER BY name
+                )
                 """,
                 {
                     "plugin": plugin,
@@ -50,7 +50,11 @@ def register(
             # Only text crosses DuckDB's C API.
             kind = NameClashError if "`prefix` option" in str(error) else EngineError
             raise kind(str(error)) from error
-    return [name for (name,) in rows]
+    # In a database file, a lateral call needs a macro that lasts as long as the connection.
+    for _, macro in rows:
+        if macro:
+            connection.execute(macro)
+    return sorted({name for name, _ in rows})
 
 
 def _load_extension(cursor: DuckDBPyConnection) -> None:

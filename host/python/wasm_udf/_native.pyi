@@ -4,6 +4,8 @@ from typing import Any, Literal, TypedDict, final, type_check_only
 
 from typing_extensions import Self
 
+__all__ = ["Call", "Column", "Function", "Options", "Plugin", "Rows"]
+
 @type_check_only
 class Parameter(TypedDict):
     empty: Column

@@ -33,7 +33,7 @@ def to_column(series: pl.Series, *, constant: bool = False) -> Column:
 def to_series(column: Column, name: str = "") -> pl.Series:
     """The column's data, in as many chunks."""
     try:
-        return pl.concat([pl.Series(name, chunk) for chunk in column.chunks()], rechunk=False)
+        return pl.concat(map(pl.Series, column.chunks()), rechunk=False).alias(name)
     except pl.exceptions.ComputeError as error:
         raise EngineError(f"Polars has no type for this result; use pyarrow: {error}") from error
 
@@ -55,7 +55,7 @@ def expression(function: Function, arguments: Sequence[Any]) -> pl.Expr:
     if not inputs:
         # With only constants, something else must say how many rows there are.
         counts_rows = function.kind == "aggregate" or function._native.is_volatile
-        inputs = [(pl.repeat(True, pl.len()) if counts_rows else pl.lit(True)).alias(function.name)]
+        inputs = [(pl.int_range(pl.len()) if counts_rows else pl.lit(True)).alias(function.name)]
     return pl.pipe_with_dtype(inputs, partial(_plan, function, template))
 
 
@@ -84,7 +84,8 @@ def _plan(
     if function.kind == "aggregate":
         # All groups then arrive in one batch, a list each, rather than in a Python call each.
         members = (expr.alias(str(index)) for index, expr in enumerate(exprs))
-        exprs = [pl.struct(members).implode().alias(exprs[0].meta.output_name())]
+        name = exprs[0].meta.output_name(raise_if_undetermined=False) or ""
+        exprs = [pl.struct(members).implode().alias(name)]
     # Polars keeps an expression that can fail away from rows that `when` or an earlier filter
     # excludes. It does not know that of a Python function, but does of `list.get`.
     can_fail = pl.lit([True]).list.get(0)
@@ -96,7 +97,9 @@ def _plan(
     )
 
 
-def _evaluate(function: Function, call: Call, inputs: Sequence[pl.Series], **_: object) -> pl.Series:
+def _evaluate(
+    function: Function, call: Call, inputs: Sequence[pl.Series], **_: object
+) -> pl.Series:
     columns = [Column(series) for series in inputs[:-1]]
     rows = next((len(column) for column in columns if len(column) != 1), 1)
     is_whole = rows >= _WHOLE_COLUMN_ROWS or function.kind == "aggregate"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeGuard
 
 from ._errors import ArgumentError, ConversionError
 
-_EPOCH = dt.datetime(1970, 1, 1)  # noqa: DTZ001
+_EPOCH = dt.datetime(1970, 1, 1)
 _MAX_DIGITS = 38
 
 
