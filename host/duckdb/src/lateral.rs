@@ -5,7 +5,6 @@ use arrow_schema::DataType;
 use wasm_udf_host::{Function, TextLayout, Type};
 
 use crate::overloads::argument_counts;
-use crate::type_tree::TypeTree;
 
 /// No parameter or ordinary column can have this name, so it captures no argument.
 const ROW: &str = r#""wasm_udf row""#;

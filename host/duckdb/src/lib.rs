@@ -13,7 +13,6 @@ mod overloads;
 mod registered;
 mod scalar;
 mod table;
-mod type_tree;
 
 use std::sync::Arc;
 

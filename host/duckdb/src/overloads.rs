@@ -15,7 +15,6 @@ use wasm_udf_host::{
 };
 
 use crate::api::{Overload, check_type};
-use crate::type_tree::TypeTree;
 
 const ANY: Type = Type::Variable(0);
 
