@@ -176,7 +176,12 @@ impl Request {
                     .file_name()
                     .unwrap_or_default()
                     .to_string_lossy();
-                add(&name, self.read("side file", path, limits.side_file_size)?)?;
+                let content = self.read("side file", path, limits.side_file_size)?;
+                ensure!(
+                    content.len() as u64 <= limits.side_file_size,
+                    "the side file `{path}` is too large; raise the `side_file_size` setting to allow it"
+                );
+                add(&name, content)?;
             }
         }
         for (name, content) in self.pairs("file_contents")? {
