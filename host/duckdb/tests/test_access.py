@@ -34,7 +34,8 @@ def test_side_files_obey_allowed_directories(empty, folders):
     allowed, forbidden = folders
     empty.load("conformance")
     empty.rows(
-        f"PREPARE earlier AS SELECT cf_lookup(k, '{forbidden}/lookup.txt') FROM (VALUES ('key'), ('x')) t(k)"
+        f"""PREPARE earlier AS SELECT cf_lookup(k, '{forbidden}/lookup.txt')
+            FROM (VALUES ('key'), ('x')) t(k)"""
     )
     assert empty.rows("EXECUTE earlier") == [("forbidden",), (None,)]
     lock_down(empty, allowed)

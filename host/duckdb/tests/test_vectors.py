@@ -29,7 +29,7 @@ SOURCES = {
         ("cf_binary", f"encode({TEXT})"),
         ("cf_list", LIST),
         ("cf_list", f"({LIST})[2:4]"),
-        ("cf_map", f"if(n % 2 = 0, NULL, MAP {{'key ' || i: n, 'a much longer key': NULL}})"),
+        ("cf_map", "if(n % 2 = 0, NULL, MAP {'key ' || i: n, 'a much longer key': NULL})"),
         ("cf_struct", PERSON),
         ("cf_deep", f"[{TEAM}, NULL, {TEAM}][:n % 4]"),
     ],
@@ -51,12 +51,8 @@ def test_a_list_may_be_longer_than_a_chunk(db):
 
 
 def test_the_members_of_a_null_struct_are_null(db):
-    assert db.rows(
-        "SELECT p.name, p.age FROM (SELECT cf_struct(v) AS p FROM (VALUES (NULL), ({name: 'a', age: 1})) t(v))"
-    ) == [
-        (None, None),
-        ("a", 1),
-    ]
+    people = "SELECT cf_struct(v) AS p FROM (VALUES (NULL), ({name: 'a', age: 1})) t(v)"
+    assert db.rows(f"SELECT p.name, p.age FROM ({people})") == [(None, None), ("a", 1)]
 
 
 @pytest.mark.parametrize(
