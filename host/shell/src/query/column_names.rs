@@ -3,7 +3,9 @@
 use std::collections::{BTreeSet, HashSet};
 
 use datafusion::logical_expr::{LogicalPlan, LogicalPlanBuilder};
-use datafusion::sql::sqlparser::ast::{Expr, Ident, Select, SelectItem};
+use datafusion::sql::sqlparser::ast::{
+    Distinct, Expr, Ident, OrderBy, OrderByKind, Query, Select, SelectItem, SetExpr, Value,
+};
 
 use super::walk::last_part;
 use crate::Result;
@@ -23,10 +25,7 @@ pub fn assign(select: &mut Select, relations: &BTreeSet<String>, hive: bool) {
     let (mut columns, mut after_star) = (HashSet::new(), false);
     for (place, item) in select.projection.iter_mut().enumerate() {
         let SelectItem::UnnamedExpr(expr) = item else {
-            after_star |= matches!(
-                item,
-                SelectItem::Wildcard(_) | SelectItem::QualifiedWildcard(..)
-            );
+            after_star |= is_star(item);
             continue;
         };
         let mut name = match (&*expr, column_name(expr)) {
@@ -54,6 +53,39 @@ pub fn assign(select: &mut Select, relations: &BTreeSet<String>, hive: bool) {
             alias: Ident::with_quote('`', name),
         };
     }
+}
+
+/// `SELECT DISTINCT x + 1 ... ORDER BY x + 1` sorts by place, since DataFusion no longer finds
+/// the expression once [`assign`] has named it.
+pub fn sort_by_place(query: &mut Query) -> Result<()> {
+    if let SetExpr::Select(select) = &*query.body
+        && select.distinct == Some(Distinct::Distinct)
+        && let Some(OrderBy {
+            kind: OrderByKind::Expressions(keys),
+            ..
+        }) = &mut query.order_by
+    {
+        let before_star = select.projection.iter().take_while(|item| !is_star(item));
+        for (place, item) in before_star.enumerate() {
+            let SelectItem::UnnamedExpr(expr) = item else {
+                continue;
+            };
+            for key in keys
+                .iter_mut()
+                .filter(|key| key.expr == *expr && !matches!(expr, Expr::Value(_)))
+            {
+                key.expr = Expr::value(Value::Number((place + 1).to_string(), false));
+            }
+        }
+    }
+    Ok(())
+}
+
+fn is_star(item: &SelectItem) -> bool {
+    matches!(
+        item,
+        SelectItem::Wildcard(_) | SelectItem::QualifiedWildcard(..)
+    )
 }
 
 fn column_name(expr: &Expr) -> Option<String> {

@@ -8,6 +8,7 @@ mod functions;
 mod table_functions;
 mod walk;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use chrono::SubsecRound;
@@ -20,6 +21,7 @@ use datafusion::sql::parser::Statement;
 use datafusion::sql::sqlparser::ast::{self, Query};
 
 use crate::statements::Functions;
+use crate::syntax::{is_plain, quote_name};
 use crate::warehouse::{Snapshots, no_table};
 use crate::{Error, Output, Result};
 pub use functions::is_internal;
@@ -70,6 +72,7 @@ impl Planner {
             udfs: &self.functions.udfs,
             state: &state,
         };
+        walk::queries(&mut statement, column_names::sort_by_place)?;
         walk::selects(&mut statement, |select| {
             table_functions::rewrite(select, &scope)?;
             column_names::assign(select, &mentioned.relations, self.hive_column_names);
@@ -140,8 +143,8 @@ impl Planner {
     }
 }
 
-/// The name that was not found, and the one column whose name differs from it only in case.
-fn other_case(error: &DataFusionError) -> Option<(String, String)> {
+/// The column that was not found, and those that there are.
+fn missing_column(error: &DataFusionError) -> Option<(&Column, &[Column])> {
     let DataFusionError::SchemaError(error, _) = error.find_root() else {
         return None;
     };
@@ -152,18 +155,49 @@ fn other_case(error: &DataFusionError) -> Option<(String, String)> {
     else {
         return None;
     };
-    let is_alike = |other: &&Column| other.name.to_lowercase() == field.name.to_lowercase();
-    let mut names = valid_fields
+    Some((field, valid_fields))
+}
+
+/// The name that was not found, and the one column whose name differs from it only in case.
+fn other_case(error: &DataFusionError) -> Option<(String, String)> {
+    let (typed, columns) = missing_column(error)?;
+    let mut names = columns
         .iter()
-        .filter(is_alike)
-        .map(|other| &other.name);
+        .map(|column| &column.name)
+        .filter(|name| name.to_lowercase() == typed.name.to_lowercase());
     let actual = names.next()?;
     names
         .all(|other| other == actual)
-        .then(|| (field.name.clone(), actual.clone()))
+        .then(|| (typed.name.clone(), actual.clone()))
 }
 
 fn planning_error(error: DataFusionError) -> Error {
+    // DataFusion's own advice is to use double quotes, which here would make a string.
+    if let Some((typed, columns)) = missing_column(&error) {
+        let mut seen = HashSet::new();
+        let names = columns
+            .iter()
+            .map(|column| &column.name)
+            .filter(|name| !name.starts_with('_') && seen.insert(*name));
+        let names: Vec<_> = names
+            .map(|name| {
+                if is_plain(name) {
+                    name.clone()
+                } else {
+                    quote_name(name)
+                }
+            })
+            .collect();
+        let known = if names.is_empty() {
+            String::new()
+        } else {
+            format!("; the columns are {}", names.join(", "))
+        };
+        return Error::statement(format_args!(
+            "there is no column {}{known}",
+            typed.flat_name()
+        ));
+    }
     if let DataFusionError::Plan(message) = error.find_root()
         && let Some(name) = message.strip_prefix("table 'datafusion.default.")
         && let Some(name) = name.strip_suffix("' not found")

@@ -6,12 +6,13 @@ use std::ops::ControlFlow;
 use datafusion::execution::SessionState;
 use datafusion::sql::parser::{CopyToSource, CopyToStatement, Statement};
 use datafusion::sql::sqlparser::ast::{
-    Expr, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, ObjectName, Select, TableFactor,
-    VisitMut, VisitorMut,
+    Expr, FunctionArg, FunctionArgExpr, FunctionArguments, Ident, ObjectName, Query, Select,
+    TableFactor, VisitMut, VisitorMut,
 };
 use wasm_udf_datafusion::Udfs;
 use wasm_udf_host::FunctionKind;
 
+use crate::syntax::is_plain;
 use crate::{Error, Result};
 
 /// What the names of functions stand for in one statement.
@@ -34,10 +35,18 @@ pub struct Mentioned {
     pub relations: BTreeSet<String>,
 }
 
-/// Collects names, and writes each function's in lower case and without `default.`.
+/// Collects names. It writes tables' and functions' in lower case, and the latter without `default.`.
 pub fn mentioned(statement: &mut Statement) -> Result<Mentioned> {
     let mut mentioned = Mentioned::default();
     visit(statement, &mut mentioned)?;
+    names(statement, |name| {
+        let lower = name.value.to_ascii_lowercase();
+        if name.quote_style == Some('`') && is_plain(&lower) && mentioned.relations.contains(&lower)
+        {
+            name.value = lower;
+        }
+        Ok(())
+    })?;
     Ok(mentioned)
 }
 
@@ -102,36 +111,35 @@ pub fn last_part(name: &ObjectName) -> String {
         .unwrap_or_default()
 }
 
-/// Changes each `SELECT`, outer ones first.
-pub fn selects(
-    statement: &mut Statement,
-    change: impl FnMut(&mut Select) -> Result<()>,
-) -> Result<()> {
-    struct Selects<F>(F);
-    impl<F: FnMut(&mut Select) -> Result<()>> VisitorMut for Selects<F> {
-        type Break = Error;
+macro_rules! walker {
+    ($(#[$doc:meta])* $name:ident, $hook:ident, $node:ty) => {
+        $(#[$doc])*
+        pub fn $name(
+            statement: &mut Statement,
+            change: impl FnMut(&mut $node) -> Result<()>,
+        ) -> Result<()> {
+            struct Walker<F>(F);
+            impl<F: FnMut(&mut $node) -> Result<()>> VisitorMut for Walker<F> {
+                type Break = Error;
 
-        fn pre_visit_select(&mut self, select: &mut Select) -> ControlFlow<Error> {
-            flow(self.0(select))
+                fn $hook(&mut self, node: &mut $node) -> ControlFlow<Error> {
+                    self.0(node).map_or_else(ControlFlow::Break, ControlFlow::Continue)
+                }
+            }
+            visit(statement, &mut Walker(change))
         }
-    }
-    visit(statement, &mut Selects(change))
+    };
 }
 
-/// Changes each expression, inner ones first.
-pub fn expressions(
-    statement: &mut Statement,
-    change: impl FnMut(&mut Expr) -> Result<()>,
-) -> Result<()> {
-    struct Expressions<F>(F);
-    impl<F: FnMut(&mut Expr) -> Result<()>> VisitorMut for Expressions<F> {
-        type Break = Error;
-
-        fn post_visit_expr(&mut self, expr: &mut Expr) -> ControlFlow<Error> {
-            flow(self.0(expr))
-        }
-    }
-    visit(statement, &mut Expressions(change))
+walker!(names, pre_visit_ident, Ident);
+walker!(queries, pre_visit_query, Query);
+walker! {
+    /// Outer ones come first.
+    selects, pre_visit_select, Select
+}
+walker! {
+    /// Inner ones come first.
+    expressions, post_visit_expr, Expr
 }
 
 /// A call's arguments, if they are all plain expressions.
@@ -148,10 +156,6 @@ pub fn plain_arguments(arguments: &[FunctionArg]) -> Option<Vec<Expr>> {
         _ => None,
     };
     arguments.iter().map(plain).collect()
-}
-
-fn flow(result: Result<()>) -> ControlFlow<Error> {
-    result.map_or_else(ControlFlow::Break, ControlFlow::Continue)
 }
 
 fn visit(statement: &mut Statement, visitor: &mut impl VisitorMut<Break = Error>) -> Result<()> {

@@ -1,0 +1,7 @@
+mod crashes;
+mod queries;
+mod round_trip;
+mod shell;
+mod tables;
+mod text_tables;
+mod warehouse;
