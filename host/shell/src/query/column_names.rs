@@ -117,14 +117,14 @@ pub fn finish(plan: LogicalPlan) -> Result<LogicalPlan> {
     Ok(LogicalPlanBuilder::new(plan).project(named)?.build()?)
 }
 
-/// If `expr` is the column `typed`, makes it `actual`.
+/// If `expr` names the column `typed`, makes it `actual`.
 pub fn respell(expr: &mut Expr, typed: &str, actual: &str) -> Result<()> {
-    let name = match expr {
-        Expr::Identifier(name) => Some(name),
-        Expr::CompoundIdentifier(parts) => parts.last_mut(),
-        _ => None,
+    let names = match expr {
+        Expr::Identifier(name) => std::slice::from_mut(name),
+        Expr::CompoundIdentifier(parts) => parts,
+        _ => &mut [],
     };
-    if let Some(name) = name.filter(|name| normalized(name) == typed) {
+    if let Some(name) = names.iter_mut().rfind(|name| normalized(name) == typed) {
         *name = Ident::with_quote('`', actual);
     }
     Ok(())

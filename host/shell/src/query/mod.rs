@@ -160,15 +160,22 @@ fn missing_column(error: &DataFusionError) -> Option<(&Column, &[Column])> {
 
 /// The name that was not found, and the one column whose name differs from it only in case.
 fn other_case(error: &DataFusionError) -> Option<(String, String)> {
-    let (typed, columns) = missing_column(error)?;
-    let mut names = columns
-        .iter()
-        .map(|column| &column.name)
-        .filter(|name| name.to_lowercase() == typed.name.to_lowercase());
-    let actual = names.next()?;
-    names
-        .all(|other| other == actual)
-        .then(|| (typed.name.clone(), actual.clone()))
+    let (missing, columns) = missing_column(error)?;
+    // What looks like a table may be a struct.
+    let mut typed = [missing.name()]
+        .into_iter()
+        .chain(missing.relation.as_ref().map(|table| table.table()));
+    typed.find_map(|typed| {
+        let lower = typed.to_lowercase();
+        let mut names = columns
+            .iter()
+            .map(Column::name)
+            .filter(|name| name.to_lowercase() == lower);
+        // Inside a lateral call DataFusion lists no columns. A table's are all in lower case.
+        let actual = names.next().or(columns.is_empty().then_some(&lower))?;
+        (actual != typed && names.all(|other| other == actual))
+            .then(|| (typed.into(), actual.into()))
+    })
 }
 
 fn planning_error(error: DataFusionError) -> Error {

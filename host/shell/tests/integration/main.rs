@@ -1,7 +1,9 @@
 mod crashes;
+mod functions;
 mod queries;
 mod round_trip;
 mod shell;
+mod table_functions;
 mod tables;
 mod text_tables;
 mod warehouse;

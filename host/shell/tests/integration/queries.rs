@@ -1,7 +1,5 @@
 //! Hive's syntax and built-in functions.
 
-use std::time::Duration;
-
 use wasm_udf_shell::{quote_name, quote_string};
 
 use crate::shell::Shell;
@@ -23,7 +21,10 @@ fn strings_and_names_are_quoted_as_in_hive() {
         (r"SELECT 'a%' LIKE 'a\%', 'ab' LIKE 'a\%'", "true|false"),
         ("SELECT `Name`, P.ID FROM `P` WHERE `ID` = 1", "Ann|1"),
         ("SELECT /* one */ count(*) FROM default.p", "3"),
-        ("SELECT b FROM (SELECT 1 AS `B`) t", "1"),
+        (
+            "SELECT b, S.city FROM (SELECT 1 AS `B`, home AS `S` FROM p WHERE id = 1) t",
+            "1|Oslo",
+        ),
     ]);
     let awkward = "\\'\"`; -- ${env:HOME} \\%";
     shell.run("SET hive.cli.print.header=true");
@@ -264,14 +265,7 @@ fn cancelling_stops_a_query_or_an_insert_and_keeps_the_session() {
         endless.to_owned(),
         format!("INSERT OVERWRITE TABLE t {endless}"),
     ] {
-        std::thread::scope(|threads| {
-            let running = threads.spawn(|| shell.try_run(&statement));
-            while !running.is_finished() {
-                std::thread::sleep(Duration::from_millis(100));
-                shell.session.cancel();
-            }
-            assert!(running.join().unwrap().unwrap_err().is_cancelled());
-        });
+        assert!(shell.cancel(&statement).is_cancelled());
         assert_eq!(shell.run("SELECT * FROM t"), "1");
     }
     assert_eq!(shell.list("warehouse/t/.wasm-udf"), "files.json lock");

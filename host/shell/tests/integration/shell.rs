@@ -1,8 +1,9 @@
 //! A session in a scratch folder, driven by scripts.
 
-use std::fs;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
+use std::time::Duration;
+use std::{fs, thread};
 
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::util::display::{ArrayFormatter, FormatOptions};
@@ -48,6 +49,27 @@ impl Shell {
         shell
     }
 
+    /// A new shell whose folder has `conformance.wasm` and `grace.wasm`, and that has run `script`.
+    #[track_caller]
+    pub fn with_plugins(script: &str) -> Self {
+        let shell = Self::new();
+        for name in ["conformance", "grace"] {
+            fs::copy(
+                wasm_udf_testing::plugin(name),
+                shell.path(&format!("{name}.wasm")),
+            )
+            .unwrap();
+        }
+        shell.run(script);
+        shell
+    }
+
+    /// Registers all of a plugin's functions.
+    pub fn register(&self, name: &str, prefix: Option<&str>) -> Result<(), Error> {
+        self.session
+            .register_plugin(&RUNTIME.load_file(wasm_udf_testing::plugin(name))?, prefix)
+    }
+
     pub fn in_folder(folder: &Path) -> Self {
         let options = Options {
             warehouse: folder.join("warehouse"),
@@ -69,6 +91,18 @@ impl Shell {
             scratch: self.scratch.clone(),
             ..Self::in_folder(&self.folder)
         }
+    }
+
+    /// Runs a statement that would never end, and cancels it.
+    pub fn cancel(&self, statement: &str) -> Error {
+        thread::scope(|threads| {
+            let running = threads.spawn(|| self.try_run(statement));
+            while !running.is_finished() {
+                thread::sleep(Duration::from_millis(200));
+                self.session.cancel();
+            }
+            running.join().unwrap().unwrap_err()
+        })
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
