@@ -1,4 +1,7 @@
 //! Loads wasm-udf plugins and runs their functions in a sandbox: Arrow in, Arrow out.
+//!
+//! A [`Runtime`] loads a [`Plugin`]. One of its [`Function`]s is bound for one [`Query`], which gives
+//! a [`Scalar`], [`Table`] or [`Aggregate`] to call. `docs/embedding.md` has an example of each.
 
 #![warn(missing_docs)]
 
@@ -45,3 +48,7 @@ pub use signature::{FunctionKind, Parameter, Signature, Source};
 pub use stats::Stats;
 pub use text::printable;
 pub use types::{TimeUnit, Type};
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/embedding.md")]
+struct EmbeddingPage;

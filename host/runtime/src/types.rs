@@ -1,11 +1,12 @@
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use arrow_schema::{DataType, Field, FieldRef, Fields, IntervalUnit, TimeUnit as ArrowUnit};
 
 use crate::{Error, Result, TextLayout};
 
 pub(crate) const MAX_DECIMAL_PRECISION: u8 = 38;
+pub(crate) static UTC: LazyLock<Arc<str>> = LazyLock::new(|| "UTC".into());
 
 /// A type as plugins see it, whatever its Arrow encoding. NULL is allowed at every level.
 ///
@@ -125,7 +126,7 @@ impl Type {
 
     /// The plain Arrow type for this one: instants are in UTC, and a variable is `Null`.
     pub fn to_arrow(&self) -> DataType {
-        self.to_arrow_in(TextLayout::Offsets, &utc())
+        self.to_arrow_in(TextLayout::Offsets, &UTC)
     }
 
     /// Whether a variable appears anywhere in it.
@@ -250,10 +251,6 @@ pub(crate) fn member_position<'a>(
             .clone()
             .position(|other| other.eq_ignore_ascii_case(name))
     })
-}
-
-pub(crate) fn utc() -> Arc<str> {
-    "UTC".into()
 }
 
 /// The first time zone in an Arrow type.

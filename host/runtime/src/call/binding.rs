@@ -293,7 +293,7 @@ impl Value {
 
     fn nodes(&self) -> Vec<wire::NodeParam<'_>> {
         match self {
-            Self::Constant(encoded) => encoded.nodes(),
+            Self::Constant(encoded) => encoded.nodes().into_vec(),
             _ => Vec::new(),
         }
     }

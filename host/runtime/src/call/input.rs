@@ -1,5 +1,6 @@
 //! A caller's arrays made ready for a guest: converted, without the rows that a NULL decides, and cut into batches.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array, new_null_array};
@@ -7,18 +8,18 @@ use arrow_buffer::{BooleanBuffer, NullBuffer};
 use arrow_schema::DataType;
 use arrow_select::filter::FilterBuilder;
 
-use super::binding::Binding;
+use super::binding::{Binding, Column};
 use crate::columns::{Encoded, size};
 use crate::contract::wire;
-use crate::convert::{misfit, sendable};
+use crate::convert::{is_sendable, misfit, sendable};
 use crate::{Error, ErrorKind, Limits, Result};
 
 /// Small enough to stay in the processor's cache between the copy in and the guest's loop.
 const BATCH_BYTES: usize = 512 << 10;
 
-pub(super) struct Input {
+pub(super) struct Input<'a> {
     /// Each is `rows` long, or one value for all rows.
-    columns: Vec<ArrayRef>,
+    columns: Cow<'a, [ArrayRef]>,
     pub rows: usize,
     /// Which of the caller's rows these are, if not all.
     kept: Option<BooleanBuffer>,
@@ -30,15 +31,49 @@ pub(super) struct Batch {
     pub columns: Encoded,
 }
 
-impl Input {
+impl<'a> Input<'a> {
     /// `wanted` leaves out more rows, which then cannot fail.
+    #[inline]
     pub fn new(
+        binding: &Binding,
+        arguments: &'a [ArrayRef],
+        rows: usize,
+        wanted: Option<BooleanBuffer>,
+    ) -> Result<Self> {
+        check_shape(binding, arguments, rows)?;
+        let is_ready = |(index, column): (usize, &Column)| {
+            let given = &arguments[index];
+            column.position == index
+                && given.nulls().is_none()
+                && is_sendable(given.data_type(), &column.data_type)
+        };
+        if wanted.is_none()
+            && !binding.is_always_null
+            && binding.columns.iter().enumerate().all(is_ready)
+        {
+            return Ok(Self {
+                columns: arguments[..binding.columns.len()].into(),
+                rows,
+                kept: None,
+            });
+        }
+        Self::prepare(binding, arguments, rows, wanted)
+    }
+
+    pub fn into_owned(self) -> Input<'static> {
+        Input {
+            columns: self.columns.into_owned().into(),
+            rows: self.rows,
+            kept: self.kept,
+        }
+    }
+
+    fn prepare(
         binding: &Binding,
         arguments: &[ArrayRef],
         rows: usize,
         wanted: Option<BooleanBuffer>,
     ) -> Result<Self> {
-        check_shape(binding, arguments, rows)?;
         let mut kept = wanted;
         if binding.is_always_null {
             kept = Some(BooleanBuffer::new_unset(rows));
@@ -76,7 +111,7 @@ impl Input {
             }
         }
         let all = Self {
-            columns,
+            columns: columns.into(),
             rows,
             kept: None,
         };
@@ -113,6 +148,7 @@ impl Input {
     }
 
     /// The next rows from `start`: at most `most`, and fewer if they are large.
+    #[inline]
     pub fn batch(&self, start: usize, most: usize, limits: &Limits) -> Result<Batch> {
         let is_literal = |column: &ArrayRef| column.len() != self.rows;
         let literal_bytes = self
@@ -135,7 +171,7 @@ impl Input {
             limits,
         )?;
         let mut columns = Encoded::default();
-        for column in &self.columns {
+        for column in self.columns.iter() {
             columns.push(
                 column,
                 if is_literal(column) {
@@ -166,6 +202,7 @@ impl Input {
     }
 
     /// Puts each result in its caller's row, and NULL in the rows that were left out.
+    #[inline]
     pub fn spread(&self, results: ArrayRef) -> Result<ArrayRef> {
         let Some(kept) = &self.kept else {
             return Ok(results);
@@ -206,6 +243,7 @@ pub(super) fn in_rows(error: Error, rows: &Range<usize>) -> Error {
 }
 
 /// The first of `rows` that make a call of a good size. Every call also carries `fixed_bytes`.
+#[inline]
 pub(super) fn fit(
     mut rows: Range<usize>,
     fixed_bytes: usize,
@@ -227,6 +265,7 @@ pub(super) fn fit(
     Ok(rows)
 }
 
+#[inline]
 pub(super) fn check_shape(binding: &Binding, arguments: &[ArrayRef], rows: usize) -> Result<()> {
     let expected = binding.resolution.argument_types().len();
     if arguments.len() != expected {

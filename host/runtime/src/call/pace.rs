@@ -29,6 +29,7 @@ impl Pace {
     }
 
     /// Notes that the guest got through `done` of the `offered` rows in `time`.
+    #[inline]
     pub fn record(&self, offered: usize, done: usize, time: Duration) {
         let current = self.rows();
         let next = if time > self.target {

@@ -1,6 +1,6 @@
 //! The instances of one bound function. One is started only when a thread finds none idle.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::Deref;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Instant;
 
@@ -15,7 +15,7 @@ pub(super) struct Pool<G> {
 }
 
 struct State<G> {
-    idle: Vec<Worker<G>>,
+    idle: Vec<Box<Worker<G>>>,
     /// Workers that are in use or starting.
     busy: usize,
     waiting: usize,
@@ -29,7 +29,7 @@ impl<G: Interface> Pool<G> {
     pub fn new((binding, first): (Binding, Option<Worker<G>>)) -> Arc<Self> {
         let footprint = first.as_ref().map_or(0, |worker| worker.instance.memory());
         let state = State {
-            idle: first.into_iter().collect(),
+            idle: first.into_iter().map(Box::new).collect(),
             busy: 0,
             waiting: 0,
             max_busy: usize::MAX,
@@ -43,53 +43,54 @@ impl<G: Interface> Pool<G> {
     }
 
     /// A worker to use for a while. Near the memory budget this waits for one to come back.
-    pub fn lease(self: &Arc<Self>) -> Result<Lease<G>> {
-        let mut waiting_since = None;
-        let mut state = self.lock();
+    ///
+    /// `pool` is a reference, or an `Arc` for a lease that must outlive its caller.
+    #[inline]
+    pub fn lease<P: Deref<Target = Self>>(pool: P) -> Result<Lease<G, P>> {
+        let idle = {
+            let mut state = pool.lock();
+            state.idle.pop().inspect(|_| state.busy += 1)
+        };
+        let worker = idle.map_or_else(|| pool.start_or_wait(), Ok)?;
+        Ok(Lease {
+            pool,
+            worker: Some(worker),
+        })
+    }
+
+    #[cold]
+    fn start_or_wait(&self) -> Result<Box<Worker<G>>> {
+        let began = Instant::now();
         loop {
-            let idle = state.idle.pop();
             // Waiting has an end, since the thread that would return a worker may be this one.
-            let has_waited_enough = || {
-                waiting_since
-                    .is_some_and(|since: Instant| since.elapsed() > self.binding.limits().timeout)
-            };
-            if idle.is_none() && !self.has_room(&state) && !has_waited_enough() {
-                waiting_since.get_or_insert_with(Instant::now);
+            let has_waited_enough = began.elapsed() > self.binding.limits().timeout;
+            let mut state = self.lock();
+            if state.idle.is_empty() && !self.has_room(&state) && !has_waited_enough {
                 state.waiting += 1;
-                drop(self.returned.wait_timeout(state, TICK));
-                let cancelled = self.binding.grant.cancel.poll();
-                state = self.lock();
-                state.waiting -= 1;
-                cancelled?;
+                let woken = self.returned.wait_timeout(state, TICK);
+                woken.unwrap_or_else(PoisonError::into_inner).0.waiting -= 1;
+                self.binding.grant.cancel.poll()?;
                 continue;
             }
             state.busy += 1;
+            let idle = state.idle.pop();
             drop(state);
-            let mut lease = Lease {
-                pool: self.clone(),
-                worker: idle,
+            let error = match idle.map_or_else(|| self.binding.start().map(Box::new), Ok) {
+                Ok(worker) => return Ok(worker),
+                Err(error) => error,
             };
-            if lease.worker.is_none() {
-                match self.binding.start() {
-                    Ok(worker) => lease.worker = Some(worker),
-                    Err(error) if has_waited_enough() || !self.make_room(&error) => {
-                        return Err(error);
-                    }
-                    Err(_) => {
-                        drop(lease);
-                        state = self.lock();
-                        continue;
-                    }
-                }
+            let can_wait = !has_waited_enough && self.make_room(&error);
+            self.give_back(None);
+            if !can_wait {
+                return Err(error);
             }
-            return Ok(lease);
         }
     }
 
     /// A worker to keep.
     pub fn take(&self) -> Result<Worker<G>> {
         let idle = self.lock().idle.pop();
-        idle.map_or_else(|| self.binding.start(), Ok)
+        idle.map_or_else(|| self.binding.start(), |worker| Ok(*worker))
     }
 
     pub fn footprint(&self) -> u64 {
@@ -102,7 +103,7 @@ impl<G: Interface> Pool<G> {
     }
 
     /// If `error` came of sharing the memory budget with this pool's other workers, keeps their number
-    /// down from now on, so that the caller, who still holds its lease, can wait for one of them.
+    /// down from now on, so that the caller, who still counts as busy, can wait for one of them.
     pub fn make_room(&self, error: &Error) -> bool {
         let limits = self.binding.limits();
         let mut state = self.lock();
@@ -129,43 +130,41 @@ impl<G> Pool<G> {
     fn lock(&self) -> MutexGuard<'_, State<G>> {
         self.state.lock().unwrap_or_else(PoisonError::into_inner)
     }
-}
 
-/// Returns its worker when dropped, unless that has failed.
-pub(super) struct Lease<G> {
-    pool: Arc<Pool<G>>,
-    /// Absent only while it starts.
-    worker: Option<Worker<G>>,
-}
-
-impl<G> Deref for Lease<G> {
-    type Target = Worker<G>;
-
-    fn deref(&self) -> &Worker<G> {
-        self.worker.as_ref().expect("the worker has started")
-    }
-}
-
-impl<G> DerefMut for Lease<G> {
-    fn deref_mut(&mut self) -> &mut Worker<G> {
-        self.worker.as_mut().expect("the worker has started")
-    }
-}
-
-impl<G> Drop for Lease<G> {
-    fn drop(&mut self) {
-        let worker = self
-            .worker
-            .take()
-            .filter(|worker| !worker.instance.has_failed());
-        let mut state = self.pool.lock();
+    #[inline]
+    fn give_back(&self, worker: Option<Box<Worker<G>>>) {
+        let mut state = self.lock();
         state.busy -= 1;
         if let Some(worker) = worker {
             state.footprint = state.footprint.max(worker.instance.memory());
             state.idle.push(worker);
         }
         if state.waiting > 0 {
-            self.pool.returned.notify_one();
+            self.returned.notify_one();
         }
+    }
+}
+
+/// Returns its worker when dropped, unless that has failed.
+pub(super) struct Lease<G, P: Deref<Target = Pool<G>>> {
+    pool: P,
+    worker: Option<Box<Worker<G>>>,
+}
+
+impl<G, P: Deref<Target = Pool<G>>> Lease<G, P> {
+    pub fn worker(&mut self) -> &mut Worker<G> {
+        self.worker
+            .as_mut()
+            .expect("only dropping takes the worker")
+    }
+}
+
+impl<G, P: Deref<Target = Pool<G>>> Drop for Lease<G, P> {
+    fn drop(&mut self) {
+        self.pool.give_back(
+            self.worker
+                .take()
+                .filter(|worker| !worker.instance.has_failed()),
+        );
     }
 }

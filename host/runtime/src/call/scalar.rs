@@ -1,6 +1,5 @@
 use std::fmt;
 use std::sync::Arc;
-use std::time::Duration;
 
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
@@ -23,6 +22,13 @@ const BATCH_SHARE_OF_TIME_LIMIT: u32 = 8;
 pub struct Scalar {
     pool: Arc<Pool<Guest>>,
     pace: Arc<Pace>,
+}
+
+#[derive(Default)]
+struct Progress {
+    done: usize,
+    /// A batch that broke a limit is done again a row at a time, so that only one row can be to blame.
+    singly_until: usize,
 }
 
 impl Scalar {
@@ -65,66 +71,61 @@ impl Scalar {
     }
 
     fn run(&self, input: &Input) -> Result<ArrayRef> {
-        let limits = self.pool.binding.limits();
-        let mut worker = self.pool.lease()?;
-        let mut output: Option<Output> = None;
-        // A batch that broke a limit is done again a row at a time, so that only one row can be to blame.
-        let mut singly_until = 0;
+        let mut progress = Progress::default();
+        let first = self.next_results(input, &mut progress)?;
+        if first.len() == input.rows {
+            return Ok(first);
+        }
+        let mut output = Output::new(allowance(
+            self.pool.binding.limits(),
+            input.bytes(),
+            input.rows,
+        ));
+        output.push(first)?;
+        while output.rows < input.rows {
+            progress.done = output.rows;
+            output.push(self.next_results(input, &mut progress)?)?;
+        }
+        output.finish(self.result_type())
+    }
+
+    #[inline]
+    fn next_results(&self, input: &Input, progress: &mut Progress) -> Result<ArrayRef> {
         loop {
-            let start = output.as_ref().map_or(0, |output| output.rows);
-            let batch = input.batch(
-                start,
-                if start < singly_until {
-                    1
-                } else {
-                    self.pace.rows()
-                },
-                limits,
-            )?;
-            let is_single = batch.rows.len() == 1;
-            let time = if is_single {
-                limits.timeout
+            let most = if progress.done < progress.singly_until {
+                1
             } else {
-                limits.timeout / BATCH_SHARE_OF_TIME_LIMIT
+                self.pace.rows()
             };
-            match self.call(&mut worker, &batch, time) {
-                Ok(results) if results.len() == input.rows => return Ok(results),
-                Ok(results) => {
-                    let output = output.get_or_insert_with(|| {
-                        Output::new(allowance(limits, input.bytes(), input.rows))
-                    });
-                    output.push(results)?;
-                }
-                Err(error) => {
-                    let broke_limit = matches!(
-                        error.kind(),
-                        ErrorKind::Timeout { .. }
-                            | ErrorKind::Memory { .. }
-                            | ErrorKind::TooLarge { .. }
-                    );
-                    if !self.pool.make_room(&error) {
-                        if is_single || !broke_limit {
-                            return Err(in_rows(error, &batch.rows));
-                        }
-                        singly_until = batch.rows.end;
-                    }
-                    drop(worker);
-                    worker = self.pool.lease()?;
-                }
+            let batch = input.batch(progress.done, most, self.pool.binding.limits())?;
+            let mut lease = Pool::lease(&*self.pool)?;
+            let error = match self.call(lease.worker(), &batch) {
+                Ok(results) => return Ok(results),
+                Err(error) if self.pool.make_room(&error) => continue,
+                Err(error) => error,
+            };
+            let broke_limit = matches!(
+                error.kind(),
+                ErrorKind::Timeout { .. } | ErrorKind::Memory { .. } | ErrorKind::TooLarge { .. }
+            );
+            if batch.rows.len() == 1 || !broke_limit {
+                return Err(in_rows(error, &batch.rows));
             }
-            if let Some(output) = output.take_if(|output| output.rows == input.rows) {
-                return output.finish(self.result_type());
-            }
+            progress.singly_until = batch.rows.end;
         }
     }
 
+    #[inline]
     fn call(
         &self,
         Worker { instance, guest }: &mut Worker<Guest>,
         batch: &Batch,
-        time: Duration,
     ) -> Result<ArrayRef> {
         let binding = &self.pool.binding;
+        let time = match batch.rows.len() {
+            1 => binding.limits().timeout,
+            _ => binding.limits().timeout / BATCH_SHARE_OF_TIME_LIMIT,
+        };
         let nodes =
             answer(batch.send(|input| {
                 instance.call_within(time, |store| guest.call_evaluate(store, input))

@@ -40,7 +40,7 @@ pub struct Rows {
 pub struct TableRows {
     table: Table,
     arguments: Vec<ArrayRef>,
-    input: Input,
+    input: Input<'static>,
     callers_rows: Option<Vec<u32>>,
     /// Input rows that the guest has been given.
     started: usize,
@@ -48,7 +48,7 @@ pub struct TableRows {
 }
 
 struct Running {
-    worker: Lease<Guest>,
+    lease: Lease<Guest, Arc<Pool<Guest>>>,
     batch: Batch,
     last_parent: u32,
     longest_call: std::time::Duration,
@@ -89,7 +89,7 @@ impl Table {
         Ok(TableRows {
             table: self.clone(),
             arguments: arguments.into(),
-            input,
+            input: input.into_owned(),
             callers_rows,
             started: 0,
             running: None,
@@ -199,14 +199,14 @@ impl Running {
     fn start(table: &Shared, input: &Input, start: usize) -> Result<Self> {
         let binding = &table.pool.binding;
         let batch = input.batch(start, table.input_pace.rows(), binding.limits())?;
-        let mut worker = table.pool.lease()?;
-        let Worker { instance, guest } = &mut *worker;
+        let mut lease = Pool::lease(table.pool.clone())?;
+        let Worker { instance, guest } = lease.worker();
         answer(batch.send(|input| instance.call(|store| guest.call_start(store, input))))
             .map_err(|error| in_rows(error, &batch.rows))?;
         binding.grant.counters.add_rows(batch.rows.len());
         Ok(Self {
             longest_call: instance.last_call(),
-            worker,
+            lease,
             batch,
             last_parent: 0,
         })
@@ -215,7 +215,7 @@ impl Running {
     fn next(&mut self, table: &Shared, limit: usize) -> Result<Option<(Vec<u32>, ArrayRef)>> {
         let binding = &table.pool.binding;
         let limit = limit.clamp(1, table.output_pace.rows());
-        let Worker { instance, guest } = &mut *self.worker;
+        let Worker { instance, guest } = self.lease.worker();
         let rows = answer(instance.call(|store| guest.call_next(store, limit as u32)))?;
         self.longest_call = self.longest_call.max(instance.last_call());
         let Some(tables::Rows { parents, values }) = rows else {

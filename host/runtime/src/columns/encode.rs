@@ -11,6 +11,7 @@ use arrow_buffer::{
 };
 use arrow_schema::DataType;
 use bytemuck::cast_slice;
+use smallvec::SmallVec;
 
 use super::size::span;
 use super::strings::{Strings, from_zero};
@@ -19,7 +20,7 @@ use crate::contract::wire::{NodeParam, ValuesParam};
 /// Columns that are ready to send. The caller keeps each under 4 GiB.
 #[derive(Default)]
 pub(crate) struct Encoded {
-    nodes: Vec<Node>,
+    nodes: SmallVec<[Node; 2]>,
 }
 
 struct Node {
@@ -43,7 +44,7 @@ impl Encoded {
         self.nodes[root].starts_column = true;
     }
 
-    pub fn nodes(&self) -> Vec<NodeParam<'_>> {
+    pub fn nodes(&self) -> SmallVec<[NodeParam<'_>; 2]> {
         let nodes = self.nodes.iter().map(|node| NodeParam {
             length: node.length,
             validity: node.validity.as_deref(),

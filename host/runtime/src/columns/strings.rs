@@ -109,57 +109,65 @@ impl Strings {
         if is_text && !self.is_text {
             return Err(Error::invalid_output("text is sliced from binary"));
         }
-        let (offsets, data) = (&*self.offsets, self.data.as_slice());
-        // A literal's one value stands for every row.
-        let last_row = self.len() - 1;
-        let starts_character = |at: usize| data.get(at).is_none_or(|&byte| byte as i8 >= -0x40);
-        let (mut is_inside, mut is_whole, mut total) = (true, true, 0);
-        let parts = bounds.iter().enumerate().map(|(index, &[start, length])| {
-            let row = source_row(index).min(last_row);
-            let start = offsets[row] as usize + start as usize;
-            let end = start + length as usize;
-            if end > offsets[row + 1] as usize {
-                is_inside = false;
-                return 0..0;
-            }
-            is_whole &= starts_character(start) & starts_character(end);
-            total += u64::from(length);
-            start..end
-        });
-        enum Parts {
-            Views(Vec<u128>),
-            Ranges(Vec<Range<usize>>),
-        }
-        let parts = match data_type {
-            DataType::Utf8View | DataType::BinaryView => {
-                Parts::Views(parts.map(|part| view(data, part)).collect())
-            }
-            _ => Parts::Ranges(parts.collect()),
-        };
-        if !is_inside {
-            return Err(Error::invalid_output("a slice lies outside its row"));
-        }
-        if is_text && !is_whole {
-            return Err(Error::invalid_output(
-                "a slice starts or ends inside a character",
-            ));
+        let data = self.data.as_slice();
+        let total = bounds
+            .iter()
+            .map(|&[_, length]| u64::from(length))
+            .sum::<u64>();
+        let as_views = matches!(data_type, DataType::Utf8View | DataType::BinaryView);
+        let (mut views, mut ranges) = (Vec::new(), Vec::new());
+        if as_views {
+            views = self.cut(bounds, source_row, is_text, |part| view(data, part))?;
+        } else {
+            ranges = self.cut(bounds, source_row, is_text, |part| part)?;
         }
         let limit = limit.min(i32::MAX as u64);
         if total > limit {
             return Err(Error::too_large("what one call returned", limit, "memory"));
         }
-        Ok(match parts {
+        if as_views {
             // SAFETY: each part lies in one value and, if text, between its characters.
-            Parts::Views(views) => unsafe {
-                view_array(views, self.data.clone(), data_type, nulls)
-            },
-            Parts::Ranges(ranges) => {
-                let (offsets, data) =
-                    gather(ranges.into_iter().map(|part| &data[part]), total as usize);
-                // SAFETY: as above, and `total` fits `i32`.
-                unsafe { offset_array(offsets, data, data_type, nulls) }
+            return Ok(unsafe { view_array(views, self.data.clone(), data_type, nulls) });
+        }
+        let (offsets, data) = gather(ranges.into_iter().map(|part| &data[part]), total as usize);
+        // SAFETY: as above, and `total` fits `i32`.
+        Ok(unsafe { offset_array(offsets, data, data_type, nulls) })
+    }
+
+    /// Checks each of a guest's bounds, and gives `make` its place in the data.
+    #[inline(never)]
+    fn cut<T>(
+        &self,
+        bounds: &[[u32; 2]],
+        source_row: impl Fn(usize) -> usize,
+        is_text: bool,
+        make: impl Fn(Range<usize>) -> T,
+    ) -> Result<Vec<T>> {
+        let (offsets, data) = (&*self.offsets, self.data.as_slice());
+        // A literal's one value stands for every row.
+        let last_row = self.len() - 1;
+        let continues_character =
+            |at: usize| data.get(at).is_some_and(|&byte| (byte as i8) < -0x40);
+        let mut parts = Vec::with_capacity(bounds.len());
+        for (index, (&[start, length], place)) in
+            bounds.iter().zip(parts.spare_capacity_mut()).enumerate()
+        {
+            let row = source_row(index).min(last_row);
+            let start = offsets[row] as usize + start as usize;
+            let end = start + length as usize;
+            if end > offsets[row + 1] as usize {
+                return Err(Error::invalid_output("a slice lies outside its row"));
             }
-        })
+            if is_text && (continues_character(start) || continues_character(end)) {
+                return Err(Error::invalid_output(
+                    "a slice starts or ends inside a character",
+                ));
+            }
+            place.write(make(start..end));
+        }
+        // SAFETY: the loop wrote that many.
+        unsafe { parts.set_len(bounds.len()) };
+        Ok(parts)
     }
 }
 
@@ -247,14 +255,31 @@ fn gather<'a>(values: impl Iterator<Item = &'a [u8]>, bytes: usize) -> Layout {
 #[inline(always)]
 fn view(data: &[u8], part: Range<usize>) -> u128 {
     let length = part.len();
-    let Some(head) = data[part.start..].first_chunk::<16>() else {
+    let Some(head) = data[part.start..].first_chunk::<INLINE_BYTES>() else {
         return arrow_array::builder::make_view(&data[part.clone()], 0, part.start as u32);
     };
-    let head = u128::from_le_bytes(*head);
-    let inline = head & ((1 << (8 * length.min(INLINE_BYTES))) - 1);
-    let pointer = u128::from(head as u32) | (part.start as u128) << 64;
-    length as u128 | std::hint::select_unpredictable(length <= INLINE_BYTES, inline, pointer) << 32
+    let [prefix, middle, last] = [0, 1, 2].map(|word| u32::from_le_bytes(head.as_chunks().0[word]));
+    let (low, high) = (
+        length as u64 | u64::from(prefix) << 32,
+        u64::from(middle) | u64::from(last) << 32,
+    );
+    let (low_mask, high_mask) = VIEW_MASKS[length.min(INLINE_BYTES + 1)];
+    let offset =
+        std::hint::select_unpredictable(length > INLINE_BYTES, (part.start as u64) << 32, 0);
+    u128::from(low & low_mask) | u128::from(high & high_mask | offset) << 64
 }
+
+/// By length, which bits of a view hold its length and bytes. A long value keeps only four bytes there.
+const VIEW_MASKS: [(u64, u64); INLINE_BYTES + 2] = {
+    let mut masks = [(u64::MAX, 0); INLINE_BYTES + 2];
+    let mut length = 0;
+    while length <= INLINE_BYTES {
+        let mask = u128::MAX >> (8 * (INLINE_BYTES - length));
+        masks[length] = (mask as u64, (mask >> 64) as u64);
+        length += 1;
+    }
+    masks
+};
 
 /// # Safety
 ///

@@ -110,7 +110,7 @@ pub(crate) fn show(array: &dyn Array, row: usize) -> String {
     value.into_owned()
 }
 
-fn is_sendable(from: &DataType, to: &Type) -> bool {
+pub(crate) fn is_sendable(from: &DataType, to: &Type) -> bool {
     use DataType as A;
     match (from, to) {
         (A::Utf8 | A::LargeUtf8 | A::Utf8View, Type::Text | Type::Binary) => true,

@@ -5,7 +5,7 @@ use rand::rngs::SmallRng;
 use super::{any_type, damage, fuzz, pick};
 use crate::columns::{Decoder, Encoded, Origin};
 use crate::contract::wire::{BytesResult, NodeResult, SlicesResult, ValuesResult as V};
-use crate::types::utc;
+use crate::types::UTC;
 use crate::{TextLayout, Type};
 
 const MAX_ROWS: usize = 12;
@@ -33,7 +33,7 @@ fn accepted_output_passes_full_validation() {
         let data_type = any_type(random, 3);
         let arrow_type = data_type.to_arrow_in(
             pick(random, &[TextLayout::Offsets, TextLayout::Views]),
-            &utc(),
+            &UTC,
         );
         let (rows, mut nodes) = (random.random_range(1..=MAX_ROWS), Vec::new());
         push_sound(random, &data_type, rows, true, &mut nodes);

@@ -10,7 +10,7 @@ use arrow_schema::{DataType, Field, Fields};
 use self::cost::Cost;
 use self::variables::Variables;
 use crate::contract::data_type::MAX_DEPTH;
-use crate::types::{utc, zone_in};
+use crate::types::{UTC, zone_in};
 use crate::{Error, Function, Parameter, Result, Signature, TextLayout, Type};
 
 pub(crate) use cost::can_convert;
@@ -50,7 +50,10 @@ impl Resolution {
         ) = candidates
             .min_by_key(|(_, fit)| fit.cost)
             .ok_or_else(|| no_match(function, &given))?;
-        let zone = arguments.iter().find_map(zone_in).unwrap_or_else(utc);
+        let zone = arguments
+            .iter()
+            .find_map(zone_in)
+            .unwrap_or_else(|| UTC.clone());
         Ok(Self {
             function: function.clone(),
             overload,

@@ -1,8 +1,13 @@
+mod aggregates;
 mod amplification;
 mod cache;
 mod conversions;
 mod faults;
 mod lies;
 mod loading;
+mod overloads;
 mod process;
+mod scalars;
 mod support;
+mod tables;
+mod wasi;

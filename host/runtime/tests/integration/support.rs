@@ -43,6 +43,8 @@ pub fn logging(runtime: Runtime) -> (Runtime, Arc<Mutex<Vec<String>>>) {
 pub static HOSTILE: LazyLock<Plugin> =
     LazyLock::new(|| load(&limited(|limits| limits.memory = MEMORY), "hostile"));
 
+pub static CONFORMANCE: LazyLock<Plugin> = LazyLock::new(|| load(&runtime(), "conformance"));
+
 /// The hostile plugin's file, set to misbehave before any function is called.
 pub fn hostile_at_load(setting: &str) -> Vec<u8> {
     const MARKER: &[u8] = b"misbehave at load:";
@@ -62,6 +64,10 @@ pub fn texts(values: &[&str]) -> ArrayRef {
 
 pub fn integers(values: impl IntoIterator<Item = i64>) -> ArrayRef {
     Arc::new(Int64Array::from_iter_values(values))
+}
+
+pub fn nullable(values: &[Option<i64>]) -> ArrayRef {
+    Arc::new(Int64Array::from(values.to_vec()))
 }
 
 /// Arrays of one value are bound as constants.
@@ -114,6 +120,10 @@ pub fn assert_next_query_works(hostile: &Plugin) {
 /// Checks that `work` fails soon, with a message that holds `part`, and that the host's heap stays small.
 #[track_caller]
 pub fn assert_refused<T: Debug>(part: &str, work: impl FnOnce() -> Result<T>) -> Error {
+    // Building and compiling these is no part of any refusal.
+    for plugin in [&HOSTILE, &CONFORMANCE] {
+        LazyLock::force(plugin);
+    }
     let (started, heap) = (Instant::now(), HEAP.get());
     PEAK.set(heap);
     let error = work().expect_err(part);
