@@ -1,7 +1,7 @@
 //! The plugins that one database has loaded.
 
 use std::collections::HashSet;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, ensure};
 use wasm_udf_host::{FunctionKind, Plugin, SideFiles};
@@ -9,6 +9,7 @@ use wasm_udf_host::{FunctionKind, Plugin, SideFiles};
 use crate::aggregate::PluginAggregate;
 use crate::api::{Connection, Database};
 use crate::lateral;
+use crate::lock;
 use crate::overloads::Planner;
 use crate::registered::{Loaded, Registered};
 use crate::scalar::PluginScalar;
@@ -62,15 +63,12 @@ impl Catalog {
     }
 
     pub fn entries(&self) -> Vec<Entry> {
-        self.entries
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .clone()
+        lock(&self.entries).clone()
     }
 
     /// Registers all of a plugin's functions, or none if a name is taken.
     pub fn load(&self, plugin: &Plugin, options: &Options) -> Result<Vec<Entry>> {
-        let mut entries = self.entries.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut entries = lock(&self.entries);
         let names = plugin.names(options.prefix.as_deref(), |_| false)?;
         let loaded = |function| Loaded {
             function,

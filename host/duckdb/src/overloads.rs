@@ -263,18 +263,12 @@ fn example(
             })
             .collect()
     };
-    let likely = candidates.iter().map(|(_, declared)| {
-        with(&|position| {
-            let own = &declared[position].data_type;
-            let mut others = parameters.iter().zip(declared);
-            if others.any(|(typed, other)| *typed != ANY && share_variable(own, &other.data_type)) {
-                ANY
-            } else if matches!(own, Type::Map(..)) {
-                own.fill(&|_| Type::Text)
-            } else {
-                own.fill(&|_| WIDE_DECIMAL)
-            }
-        })
+    let declared = candidates.iter().flat_map(|(_, declared)| {
+        let as_declared = |position: usize| match &declared[position].data_type {
+            map @ Type::Map(..) => map.fill(&|_| Type::Text),
+            other => other.fill(&|_| WIDE_DECIMAL),
+        };
+        [with(&as_declared), with(&|_| ANY)]
     });
     let decimals = with(&|position| {
         let shared = candidates
@@ -283,10 +277,13 @@ fn example(
         if shared { ANY } else { WIDE_DECIMAL }
     });
     let overloaded = (candidates.len() > 1).then_some(decimals);
-    let resolved = overloaded.into_iter().chain(likely).find_map(|arguments| {
-        let returns = result_type(function, &function.resolve(&arguments).ok()?).ok()?;
-        Some((arguments, Some(returns)))
-    });
+    let resolved = overloaded
+        .into_iter()
+        .chain(declared)
+        .find_map(|arguments| {
+            let returns = result_type(function, &function.resolve(&arguments).ok()?).ok()?;
+            Some((arguments, Some(returns)))
+        });
     resolved.unwrap_or_else(|| (with(&|_| ANY), None))
 }
 

@@ -2,12 +2,13 @@
 
 use std::fmt::Display;
 use std::io;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use anyhow::anyhow;
 use wasm_udf_host::{Function, Query, SideFiles};
 
 use crate::api::Context;
+use crate::lock;
 
 /// DuckDB cannot drop or replace a function, so loading a plugin again replaces what is in here.
 pub struct Registered {
@@ -31,11 +32,11 @@ impl Registered {
     }
 
     pub fn current(&self) -> Arc<Loaded> {
-        Arc::clone(&self.current.lock().unwrap_or_else(PoisonError::into_inner))
+        Arc::clone(&lock(&self.current))
     }
 
     pub fn replace(&self, loaded: Loaded) {
-        *self.current.lock().unwrap_or_else(PoisonError::into_inner) = Arc::new(loaded);
+        *lock(&self.current) = Arc::new(loaded);
     }
 }
 

@@ -1,6 +1,6 @@
 //! Scalar functions, and table functions in their list form: each row's output as one list.
 
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 use std::time::SystemTime;
 
 use anyhow::Result;
@@ -8,6 +8,7 @@ use arrow_array::ArrayRef;
 use wasm_udf_host::{Argument, ErrorKind, FunctionKind, Scalar, Source, Table, TextLayout};
 
 use crate::api::{Chunk, Context, Expression, Overload, ScalarFunction};
+use crate::lock;
 use crate::overloads::Planned;
 use crate::registered::{Loaded, Registered};
 
@@ -40,7 +41,7 @@ enum Bound {
 impl Site {
     fn bind(&self, context: &Context) -> Result<(Bound, Arc<SystemTime>)> {
         let start = {
-            let mut shared = self.start.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut shared = lock(&self.start);
             let start = shared
                 .upgrade()
                 .unwrap_or_else(|| Arc::new(SystemTime::now()));
@@ -60,11 +61,7 @@ impl Site {
     }
 
     fn take_or_bind(&self, context: &Context) -> Result<(Bound, Arc<SystemTime>)> {
-        let unused = self
-            .unused
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take();
+        let unused = lock(&self.unused).take();
         unused.map_or_else(|| self.bind(context), Ok)
     }
 }

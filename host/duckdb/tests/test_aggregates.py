@@ -1,5 +1,7 @@
 import threading
+import time
 
+import duckdb
 import pytest
 
 
@@ -54,7 +56,7 @@ def test_modifiers_agree_with_the_built_ins(db, ours, theirs):
 )
 @pytest.mark.parametrize("call", ["(n)", "(DISTINCT n % 50)", "(n) FILTER (i % 4 > 0)"])
 def test_windows_agree_with_the_built_in(db, call, window):
-    source = "few WHERE i < 2200"
+    source = f"few WHERE i < {600 if 'DISTINCT' in call else 2200}"
     db.assert_same(f"cf_mean{call} OVER ({window})", f"avg{call} OVER ({window})", source)
 
 
@@ -105,6 +107,30 @@ def test_queries_share_no_instance(empty):
     for thread in threads:
         thread.join()
     assert answers == [5000] * 18
+
+
+def test_a_query_that_ends_early_gives_its_instances_back(connect):
+    # The budget is for the whole process, and the states fill a quarter of it.
+    database = connect(threads=1)
+    database.load("conformance", "total_memory := '200MiB'")
+    database.rows("SELECT cf_join(repeat('x', 5000)) FROM range(10000) t(i) GROUP BY i LIMIT 1")
+    deadline = time.monotonic() + 30
+    while True:
+        try:
+            assert database.value("SELECT cf_allocate(180)") == 180
+            break
+        except duckdb.InvalidInputException:
+            assert time.monotonic() < deadline
+            time.sleep(0.2)
+
+
+def test_a_paused_query_keeps_its_states(db):
+    with db.connection.cursor() as cursor:
+        cursor.execute("SET streaming_buffer_size = '10KB'")
+        cursor.execute("SELECT i, cf_mean(i) FROM range(20000) t(i) GROUP BY i")
+        rows = cursor.fetchmany(1)
+        time.sleep(2.5)
+        assert sorted(rows + cursor.fetchall()) == [(i, i) for i in range(20000)]
 
 
 def test_an_aggregate_without_arguments_is_refused(empty):

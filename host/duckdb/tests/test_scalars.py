@@ -56,6 +56,7 @@ def test_a_named_argument_is_not_taken_for_the_next_one(db):
             {"first": True, "second": "a"},
             'STRUCT("first" BOOLEAN, "second" VARCHAR)',
         ),
+        ("cf_greatest(1, 2.5)", Decimal("2.5"), "DECIMAL(38,10)"),
         ("cf_collect('a')", ["a"], "VARCHAR[]"),
         ("cf_collect(1.25)", [Decimal("1.25")], "DECIMAL(38,10)[]"),
         ("cf_type_of({a: [MAP {1: 1.5}]})", "struct<a:array<map<int,decimal(2,1)>>>", "VARCHAR"),

@@ -2,10 +2,12 @@
 //!
 //! DuckDB tells an aggregate nothing of the query, not even its constants, until rows arrive. Only
 //! states that meet in one callback are known to be of one query, so only they share instances: a
-//! callback moves all its states into one [`Shard`] that some of them are in already, or into a
+//! callback moves all its states into one shard that some of them are in already, or into a
 //! new one.
 
 mod call;
+mod gather;
+mod parking;
 mod shard;
 
 use std::sync::Arc;
@@ -14,10 +16,15 @@ use anyhow::Result;
 use arrow_array::ArrayRef;
 
 use self::call::Call;
-use self::shard::{Saved, Slot};
+use self::gather::{Saved, save, work_on};
+use self::shard::Slot;
 use crate::api::{AggregateFunction, Chunk, Overload, States};
 use crate::overloads::Planned;
 use crate::registered::Registered;
+
+/// A window starts a state for every 16 rows, each in a callback of its own. An instance for each
+/// would cost far more than holding the rows until such states are merged.
+const MAX_DEFERRED_ROWS: usize = 32;
 
 pub struct PluginAggregate {
     pub registered: Arc<Registered>,
@@ -40,19 +47,27 @@ impl AggregateFunction for PluginAggregate {
             .map(|index| input.column(index))
             .collect::<Result<Vec<_>>>();
         let mut columns = columns.map_err(|error| self.explain(error))?;
-        let call = Call::of_rows(self.registered.current(), &self.planned, &mut columns)?;
-        shard::work_on(&Arc::new(call), states, None, |groups, slots| {
+        let call = Arc::new(Call::of_rows(
+            self.registered.current(),
+            &self.planned,
+            &mut columns,
+        )?);
+        if states.len() <= MAX_DEFERRED_ROWS && states.get(0).is_none() && states.are_one() {
+            states.set(0, Some(Slot::deferred(call, columns, states.len())));
+            return Ok(());
+        }
+        work_on(&call, states, None, |groups, slots| {
             groups.update(&columns, slots, None)
         })
     }
 
     fn save(&self, sources: &States<'_, Slot>) -> Result<Option<Saved>> {
-        shard::save(sources.iter())
+        save(sources.iter(), None)
     }
 
     fn merge(&self, saved: Option<Saved>, targets: &mut States<'_, Slot>) -> Result<()> {
         let Some(saved) = saved else { return Ok(()) };
-        shard::work_on(saved.call(), targets, Some(&saved), |groups, slots| {
+        work_on(&saved.call, targets, saved.nearby, |groups, slots| {
             groups.merge(&saved.states, slots)
         })
     }
@@ -62,7 +77,7 @@ impl AggregateFunction for PluginAggregate {
             .iter()
             .flatten()
             .next()
-            .map(|slot| Arc::clone(slot.call()));
+            .map(|slot| Arc::clone(&slot.shard.call));
         let call = match known {
             Some(call) => call,
             None => Arc::new(Call::without_rows(
@@ -70,7 +85,7 @@ impl AggregateFunction for PluginAggregate {
                 &self.planned,
             )?),
         };
-        let result = shard::work_on(&call, states, None, |groups, slots| groups.finish(slots))?;
+        let result = work_on(&call, states, None, |groups, slots| groups.finish(slots))?;
         self.planned
             .conform(result)
             .map_err(|error| self.explain(error))

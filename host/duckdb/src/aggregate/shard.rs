@@ -1,30 +1,21 @@
 //! Where aggregate states are kept.
 
-use std::cell::RefCell;
-use std::collections::{HashMap, VecDeque};
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
-use arrow_array::{ArrayRef, UInt64Array, new_null_array};
-use arrow_select::{interleave::interleave, take::take};
-use wasm_udf_host::{Aggregate, Groups};
+use arrow_array::{ArrayRef, UInt64Array};
+use arrow_select::take::take;
+use wasm_udf_host::Groups;
 
 use super::call::Call;
-use crate::api::States;
-
-/// Groups that never meet, as in sorted input, make a new shard for each chunk. So a thread parks
-/// all but the last shards that it used. It needs one for each aggregate in a SELECT.
-const RUNNING_SHARDS_A_THREAD: usize = 32;
-
-thread_local! {
-    static RECENT: RefCell<VecDeque<Weak<Shard>>> = const { RefCell::new(VecDeque::new()) };
-}
+use super::parking;
+use crate::lock;
 
 /// States of one call in one query. It lives as long as any of them.
 pub struct Shard {
-    serial: u64,
-    call: Arc<Call>,
+    pub serial: u64,
+    pub call: Arc<Call>,
     /// No thread holds two shards' stores at once.
     store: Mutex<Store>,
     /// Slots whose states have gone. They are cleared before they are used again.
@@ -32,6 +23,11 @@ pub struct Shard {
 }
 
 enum Store {
+    /// The rows of its one state, which no instance has seen yet.
+    Deferred {
+        arguments: Vec<ArrayRef>,
+        rows: usize,
+    },
     Running(Running),
     /// Each slot's saved state, with no instance. A state moves out when it is next needed.
     Parked(ArrayRef),
@@ -39,21 +35,27 @@ enum Store {
     Lost(String),
 }
 
-struct Running {
-    groups: Groups,
+pub struct Running {
+    pub groups: Groups,
     slots: usize,
     free: Vec<usize>,
+    /// Whether it has worked since `park_if_idle` last looked.
+    busy: bool,
 }
 
 /// One group's state.
 pub struct Slot {
-    shard: Arc<Shard>,
-    index: usize,
+    pub shard: Arc<Shard>,
+    pub index: usize,
 }
 
 impl Slot {
-    pub fn call(&self) -> &Arc<Call> {
-        &self.shard.call
+    /// A state of these rows, which costs no instance until it meets other states.
+    pub fn deferred(call: Arc<Call>, arguments: Vec<ArrayRef>, rows: usize) -> Self {
+        Self {
+            shard: Shard::new(call, Store::Deferred { arguments, rows }),
+            index: 0,
+        }
     }
 }
 
@@ -63,213 +65,123 @@ impl Drop for Slot {
     }
 }
 
-/// Copies of states, with NULL for each that was empty.
-pub struct Saved {
-    pub states: ArrayRef,
-    /// Where they came from; at least one.
-    shards: Vec<Arc<Shard>>,
-}
-
-impl Saved {
-    pub fn call(&self) -> &Arc<Call> {
-        &self.shards[0].call
-    }
-}
-
-/// Gives none if all are empty.
-pub fn save<'a>(states: impl Iterator<Item = Option<&'a Slot>>) -> Result<Option<Saved>> {
-    let mut parts: Vec<(&Arc<Shard>, Vec<usize>)> = Vec::new();
-    let mut part_of_shard = HashMap::new();
-    let mut part = 0;
-    let mut places = Vec::new();
-    for state in states {
-        places.push(state.map(|Slot { shard, index }| {
-            if parts
-                .get(part)
-                .is_none_or(|(last, _)| !Arc::ptr_eq(last, shard))
-            {
-                part = *part_of_shard.entry(shard.serial).or_insert_with(|| {
-                    parts.push((shard, Vec::new()));
-                    parts.len() - 1
-                });
-            }
-            parts[part].1.push(*index);
-            (part, parts[part].1.len() - 1)
-        }));
-    }
-    let Some((first, _)) = parts.first() else {
-        return Ok(None);
-    };
-
-    let mut arrays = Vec::new();
-    for (shard, slots) in &parts {
-        first.call.check_same(&shard.call)?;
-        arrays.push(shard.save(slots)?);
-    }
-    let states = if arrays[0].len() == places.len() {
-        arrays.remove(0)
-    } else {
-        let empty = (arrays.len(), 0);
-        arrays.push(new_null_array(&Aggregate::STATE_TYPE, 1));
-        let places: Vec<_> = places
-            .into_iter()
-            .map(|place| place.unwrap_or(empty))
-            .collect();
-        interleave(
-            &arrays.iter().map(AsRef::as_ref).collect::<Vec<_>>(),
-            &places,
-        )?
-    };
-    Ok(Some(Saved {
-        states,
-        shards: parts
-            .into_iter()
-            .map(|(shard, _)| Arc::clone(shard))
-            .collect(),
-    }))
-}
-
-/// Brings the states together in one running shard, and gives `work` the slot for each row.
-/// `nearby` holds other states of the same call, whose shard will do if these have none.
-pub fn work_on<T>(
-    call: &Arc<Call>,
-    states: &mut States<'_, Slot>,
-    nearby: Option<&Saved>,
-    work: impl FnOnce(&mut Groups, &[usize]) -> wasm_udf_host::Result<T>,
-) -> Result<T> {
-    loop {
-        let home = oldest_running(states.iter().flatten().map(|slot| &slot.shard))
-            .or_else(|| oldest_running(nearby?.shards.iter()))
-            .map_or_else(|| Shard::new(call), Ok)?;
-        call.check_same(&home.call)?;
-        home.mark_recent();
-
-        let is_away = |slot: &Slot| !Arc::ptr_eq(&slot.shard, &home);
-        let mut seen = std::collections::HashSet::new();
-        let away: Vec<_> = (0..states.len())
-            .filter(|&row| {
-                states
-                    .get(row)
-                    .is_some_and(|slot| is_away(slot) && seen.insert(std::ptr::from_ref(slot)))
-            })
-            .collect();
-        let moving = save(away.iter().map(|&row| states.get(row)))?;
-
-        let mut store = lock(&home.store);
-        // Another thread may have parked it meanwhile.
-        let Store::Running(running) = &mut *store else {
-            continue;
-        };
-        running.reclaim(std::mem::take(&mut lock(&home.released)))?;
-        let mut slots = Vec::with_capacity(states.len());
-        for row in 0..states.len() {
-            slots.push(match states.get(row) {
-                Some(slot) if !is_away(slot) => slot.index,
-                _ => {
-                    let index = running.fresh_slot();
-                    states.set(
-                        row,
-                        Some(Slot {
-                            shard: Arc::clone(&home),
-                            index,
-                        }),
-                    );
-                    index
-                }
-            });
-        }
-        if let Some(moving) = moving {
-            call.check_same(moving.call())?;
-            let targets: Vec<_> = away.iter().map(|&row| slots[row]).collect();
-            running.groups.merge(&moving.states, &targets)?;
-        }
-        return Ok(work(&mut running.groups, &slots)?);
-    }
-}
-
-/// Always choosing the oldest lets states settle, where any other choice could move them to and fro.
-fn oldest_running<'a>(shards: impl Iterator<Item = &'a Arc<Shard>>) -> Option<Arc<Shard>> {
-    let mut oldest: Option<&Arc<Shard>> = None;
-    for shard in shards {
-        if oldest.is_none_or(|oldest| shard.serial < oldest.serial)
-            && matches!(*lock(&shard.store), Store::Running(_))
-        {
-            oldest = Some(shard);
-        }
-    }
-    oldest.cloned()
-}
-
 impl Shard {
-    fn new(call: &Arc<Call>) -> Result<Arc<Self>> {
+    fn new(call: Arc<Call>, store: Store) -> Arc<Self> {
         static SERIAL: AtomicU64 = AtomicU64::new(0);
+        let serial = SERIAL.fetch_add(1, Ordering::Relaxed);
+        Arc::new(Self {
+            serial,
+            call,
+            store: Mutex::new(store),
+            released: Mutex::default(),
+        })
+    }
+
+    pub fn start(call: &Arc<Call>) -> Result<Arc<Self>> {
         let running = Running {
             groups: call.bind()?.groups(),
             slots: 0,
             free: Vec::new(),
+            busy: true,
         };
-        Ok(Arc::new(Self {
-            serial: SERIAL.fetch_add(1, Ordering::Relaxed),
-            call: Arc::clone(call),
-            store: Mutex::new(Store::Running(running)),
-            released: Mutex::default(),
-        }))
+        let shard = Self::new(Arc::clone(call), Store::Running(running));
+        parking::park_when_idle(&shard)?;
+        Ok(shard)
     }
 
-    fn save(&self, slots: &[usize]) -> Result<ArrayRef> {
-        match &mut *lock(&self.store) {
-            Store::Running(running) => Ok(running.groups.save(slots)?),
-            Store::Parked(states) => Ok(take(
+    pub fn is_running(&self) -> bool {
+        matches!(*lock(&self.store), Store::Running(_))
+    }
+
+    /// Gives none if it is not running, since another thread may park it at any time.
+    pub fn run<T>(
+        self: &Arc<Self>,
+        work: impl FnOnce(&mut Running) -> Result<T>,
+    ) -> Result<Option<T>> {
+        parking::mark_recent(self);
+        let Store::Running(running) = &mut *lock(&self.store) else {
+            return Ok(None);
+        };
+        running.busy = true;
+        self.reclaim(running)?;
+        work(running).map(Some)
+    }
+
+    /// Deferred rows are first run in `helper`, a shard of the same call that is started if need be.
+    pub fn save(&self, slots: &[usize], helper: &mut Option<Arc<Self>>) -> Result<ArrayRef> {
+        let pick = |states: &ArrayRef| {
+            Ok(take(
                 states,
                 &UInt64Array::from_iter_values(slots.iter().map(|&slot| slot as u64)),
                 None,
-            )?),
+            )?)
+        };
+        let (arguments, rows) = match &mut *lock(&self.store) {
+            Store::Deferred { arguments, rows } => (arguments.clone(), *rows),
+            Store::Running(running) => return Ok(running.groups.save(slots)?),
+            Store::Parked(states) => return pick(states),
             Store::Lost(cause) => bail!("{cause}"),
-        }
+        };
+        let state = loop {
+            let shard = helper.take().map_or_else(|| Self::start(&self.call), Ok)?;
+            let state = shard.run(|running| {
+                let slot = running.fresh_slot(&shard);
+                running
+                    .groups
+                    .update(&arguments, &vec![slot.index; rows], None)?;
+                Ok(running.groups.save(&[slot.index])?)
+            })?;
+            if let Some(state) = state {
+                *helper = Some(shard);
+                break state;
+            }
+        };
+        *lock(&self.store) = Store::Parked(Arc::clone(&state));
+        pick(&state)
     }
 
-    fn mark_recent(self: &Arc<Self>) {
-        let stale = RECENT.with_borrow_mut(|recent| {
-            recent.retain(|other| other.strong_count() > 0 && other.as_ptr() != Arc::as_ptr(self));
-            recent.push_front(Arc::downgrade(self));
-            (recent.len() > RUNNING_SHARDS_A_THREAD).then(|| recent.pop_back()?.upgrade())?
-        });
-        if let Some(stale) = stale {
-            stale.park();
+    /// Parks it unless it has worked since the last call, and says whether it still runs.
+    pub fn park_if_idle(&self) -> bool {
+        let busy = match &mut *lock(&self.store) {
+            Store::Running(running) => std::mem::take(&mut running.busy),
+            _ => false,
+        };
+        if !busy {
+            self.park();
         }
+        busy
     }
 
-    fn park(&self) {
+    pub fn park(&self) {
         let mut store = lock(&self.store);
         let Store::Running(running) = &mut *store else {
             return;
         };
         let all: Vec<_> = (0..running.slots).collect();
-        let saved = running
-            .reclaim(std::mem::take(&mut lock(&self.released)))
+        let saved = self
+            .reclaim(running)
             .and_then(|()| running.groups.save(&all));
         *store = saved.map_or_else(|error| Store::Lost(error.to_string()), Store::Parked);
+    }
+
+    fn reclaim(&self, running: &mut Running) -> wasm_udf_host::Result<()> {
+        let released = std::mem::take(&mut *lock(&self.released));
+        running.groups.clear(&released)?;
+        running.free.extend(released);
+        Ok(())
     }
 }
 
 impl Running {
-    fn reclaim(&mut self, released: Vec<usize>) -> wasm_udf_host::Result<()> {
-        if !released.is_empty() {
-            self.groups.clear(&released)?;
-            self.free.extend(released);
-        }
-        Ok(())
-    }
-
-    fn fresh_slot(&mut self) -> usize {
-        self.free.pop().unwrap_or_else(|| {
+    /// `shard` is the one that this runs.
+    pub fn fresh_slot(&mut self, shard: &Arc<Shard>) -> Slot {
+        let index = self.free.pop().unwrap_or_else(|| {
             self.slots += 1;
             self.slots - 1
-        })
+        });
+        Slot {
+            shard: Arc::clone(shard),
+            index,
+        }
     }
-}
-
-/// A panic fails the query, and a shard serves no other, so poisoning protects nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -8,6 +8,7 @@ use std::slice;
 use anyhow::{Result, ensure};
 use arrow_array::ArrayRef;
 use libduckdb_sys as sys;
+use rustc_hash::FxBuildHasher;
 
 use super::database::Connection;
 use super::handle::{Handle, give, guard, release};
@@ -46,6 +47,11 @@ impl<S> States<'_, S> {
 
     pub fn len(&self) -> usize {
         self.0.len()
+    }
+
+    /// Whether the same state stands in every row.
+    pub fn are_one(&self) -> bool {
+        self.0.iter().all(|&state| state == self.0[0])
     }
 
     pub fn get(&self, row: usize) -> Option<&S> {
@@ -191,7 +197,7 @@ unsafe extern "C" fn combine<F: AggregateFunction>(
                 let (sources, targets) = (sources.add(start), targets.add(start));
                 // A DISTINCT window chains its pairs, a into b and then b into c. So a run of
                 // pairs ends before a source that the run has written.
-                let mut written = HashSet::new();
+                let mut written = HashSet::with_hasher(FxBuildHasher);
                 let independent = |&pair: &usize| {
                     let independent = !written.contains(&*sources.add(pair));
                     written.insert(*targets.add(pair));

@@ -1,6 +1,8 @@
 //! What DuckDB calls on `LOAD`.
 
-use anyhow::{Context as _, anyhow};
+use std::ffi::CStr;
+
+use anyhow::{Context as _, anyhow, ensure};
 use libduckdb_sys as sys;
 
 use super::database::Database;
@@ -8,7 +10,7 @@ use super::handle::guard;
 use super::vector;
 
 /// `package.py` writes the same version into the file's footer.
-const C_API_VERSION: &std::ffi::CStr = c"v1.5.6";
+const C_API_VERSION: &CStr = c"v1.5.6";
 
 /// # Safety
 /// Only DuckDB's extension loader may call this.
@@ -29,6 +31,12 @@ unsafe extern "C" fn wasm_udf_init_c_api(
             if !sys::duckdb_rs_extension_api_init(info, access, version).map_err(|e| anyhow!(e))? {
                 return Ok(false);
             }
+            // Earlier versions offer this API too, but the unsafe code here is checked against 2.0's vectors.
+            let duckdb = CStr::from_ptr(sys::duckdb_library_version()).to_string_lossy();
+            ensure!(
+                !duckdb.starts_with("v1."),
+                "wasm_udf needs DuckDB 2.0 or later, not {duckdb}"
+            );
             vector::initialize(&*get_api(info, C_API_VERSION.as_ptr()).cast())?;
             let Some(database) = get_database(info).as_ref() else {
                 return Ok(false);
