@@ -29,6 +29,13 @@ def test_the_runtime_chooses_the_overload(db):
     assert db.rows(f"SELECT {calls}") == [("int32", "int64", "float64", "text", "text")]
 
 
+def test_the_result_is_that_of_the_runtimes_overload(empty):
+    empty.load("duckdb_edges", "prefix := 'e'")
+    arguments = ["2", "2::TINYINT", "2::BIGINT", "2::FLOAT", "1.25", "'2'", "NULL"]
+    (results,) = empty.rows("SELECT " + ", ".join(f"e_twice({value})" for value in arguments))
+    assert list(map(repr, results)) == ["4", "4", "4", "4.0", "2.5", "'22'", "None"]
+
+
 @pytest.mark.parametrize("arguments", ["", "1", "1, 2, 3", "1, 2, 3, 4", "[1], 2"])
 def test_a_wrong_call_lists_the_signatures_before_any_row(db, arguments):
     message = db.error(f"SELECT cf_add({arguments}) FROM range(0)")

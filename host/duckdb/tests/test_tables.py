@@ -84,6 +84,10 @@ class TestEdges:
             assert edges.rows(f"FROM {call}") == [(0,), (2,)]
         assert "give `step` too" in edges.error("FROM system.e_range(4, start := 2)")
 
+    def test_repeated_arguments(self, edges):
+        query = "SELECT e.* FROM range(5, 6) t(n), e_each(n, 1, n + 1) e ORDER BY ALL"
+        assert edges.rows(query) == [(1,), (5,), (6,)]
+
     def test_a_column_without_a_name_is_refused(self, edges):
         for query in ["SELECT e_half_named()", "FROM e_half_named()", "FROM system.e_half_named()"]:
             assert "cannot hold the member name" in edges.error(query)

@@ -29,6 +29,26 @@ fn ifnull(value: i64) -> i64 {
     value
 }
 
+#[udf(name = "twice")]
+fn twice_integer(value: i32) -> i64 {
+    i64::from(value) * 2
+}
+
+#[udf(name = "twice")]
+fn twice_float(value: f64) -> f64 {
+    value * 2.0
+}
+
+#[udf(name = "twice")]
+fn twice_text(text: &str) -> String {
+    text.repeat(2)
+}
+
+#[udf(table)]
+fn each(#[udf(variadic)] values: &[i64]) -> impl Iterator<Item = i64> {
+    Vec::from(values).into_iter()
+}
+
 #[udf(table)]
 fn range(
     stop: i64,
@@ -99,5 +119,18 @@ impl CountRows {
 }
 
 wasm_udf::export!(
-    upper, median, coalesce, ifnull, range, quoting, half_named, calls_seen, RowsSeen, CountRows
+    upper,
+    median,
+    coalesce,
+    ifnull,
+    twice_integer,
+    twice_float,
+    twice_text,
+    each,
+    range,
+    quoting,
+    half_named,
+    calls_seen,
+    RowsSeen,
+    CountRows
 );
