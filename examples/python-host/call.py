@@ -40,7 +40,7 @@ def main(path: str, name: str, *texts: str) -> None:
 
     instance = linker.instantiate(store, component)
     text_type = getattr(function.parameters[0], "data-type")
-    argument = Record(**{"data-type": text_type}, value=Variant("column"))
+    argument = Record(**{"data-type": text_type}, value=None)  # `column`, the case with no payload
     settings = {"null-on-error": False, "seed": os.urandom(32), "now": time.time_ns() // 1000}
     use = Record(function=index, arguments=[argument], files=[], properties=[], **settings)
     call(instance, "plugin", "initialize", use)
