@@ -10,7 +10,7 @@ WASM := wasm32-unknown-unknown
 TOOLCHAIN := $(CURDIR)/target/toolchain
 export PATH := $(TOOLCHAIN)/bin:$(TOOLS)/bin:$(PATH)
 
-.PHONY: demo test test-engines test-toolchains lint build bench bench-runtime
+.PHONY: demo test test-engines test-toolchains lint build dist bench bench-runtime
 .PHONY: toolchain venv plugins debug release
 
 ## Builds the plugins and runs five Hive scripts with them.
@@ -45,6 +45,15 @@ lint: toolchain venv
 
 ## Leaves optimised programs in target/release, plugins in target/plugins and the wheel in target/wheels.
 build: release plugins
+
+## Packs the command, the plugins and the engines' libraries into target/dist.
+dist: build
+	version=$$(target/release/wasm-udf --version | tr ' ' -); \
+	name=$$version-$$(rustc --print host-tuple); \
+	rm -rf target/dist && mkdir -p target/dist/$$name && cd target/dist; \
+	cp ../release/{wasm-udf,wasm-udf-jvm.jar,wasm_udf.duckdb_extension} $$name; \
+	cp -R ../plugins $(CURDIR)/{README.md,LICENSE-*,docs,wit} $$name; \
+	tar czf $$name.tar.gz $$name && rm -r $$name
 
 ## Prints the tables in docs/performance.md.
 bench: bench-runtime
