@@ -23,17 +23,19 @@ const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC
     .remove(b'-')
     .remove(b'_');
 
-/// Hive's `ADD JAR` has no quoting, so any path but a plain one is written as a URI.
+/// A path with spaces or punctuation is written as a URI, which cannot end the statement or start a
+/// comment. Spark reads that; Hive has no way to name such a file.
 pub fn add_jar(jar: &Path) -> Result<String> {
-    let escaped =
-        |path: &Path| percent_encode(path.as_os_str().as_encoded_bytes(), ESCAPED).to_string();
-    // Two hyphens would start a comment.
-    let plain = escaped(jar);
-    if plain.contains('%') || plain.contains("--") {
-        let uri = escaped(&std::path::absolute(jar)?).replace("--", "%2D%2D");
-        return Ok(format!("ADD JAR file://{uri};\n"));
+    let is_plain = |c: char| c.is_alphanumeric() || "/.-_+=@".contains(c);
+    let plain = jar
+        .to_str()
+        .filter(|path| path.chars().all(is_plain) && !path.contains("--"));
+    if let Some(path) = plain {
+        return Ok(format!("ADD JAR {path};\n"));
     }
-    Ok(format!("ADD JAR {plain};\n"))
+    let absolute = std::path::absolute(jar)?;
+    let uri = percent_encode(absolute.as_os_str().as_encoded_bytes(), ESCAPED).to_string();
+    Ok(format!("ADD JAR file://{};\n", uri.replace("--", "%2D%2D")))
 }
 
 /// The runtime has made sure that names and aliases hold no quotes.
@@ -50,10 +52,7 @@ mod tests {
     #[test]
     fn a_path_stays_one_word() {
         let statement = |path| add_jar(Path::new(path)).unwrap();
-        assert_eq!(
-            statement("out/my-text_1.jar"),
-            "ADD JAR out/my-text_1.jar;\n"
-        );
+        assert_eq!(statement("out/my-thé_1.jar"), "ADD JAR out/my-thé_1.jar;\n");
         assert_eq!(
             statement("/a b/x;${y}--é.jar"),
             "ADD JAR file:///a%20b/x%3B%24%7By%7D%2D%2D%C3%A9.jar;\n"

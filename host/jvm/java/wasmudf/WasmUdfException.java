@@ -11,4 +11,11 @@ public final class WasmUdfException extends RuntimeException {
   public WasmUdfException(String message, Throwable cause) {
     super(message, cause);
   }
+
+  /** A Spark driver reads a task's failure without the session's jars, so without this class. */
+  private Object writeReplace() {
+    RuntimeException plain = new RuntimeException(getMessage(), getCause());
+    plain.setStackTrace(getStackTrace());
+    return plain;
+  }
 }

@@ -1,6 +1,7 @@
 package wasmudf.hive;
 
 import java.io.Serializable;
+import java.util.Arrays;
 import org.apache.hadoop.hive.ql.metadata.HiveException;
 import org.apache.hadoop.hive.ql.udf.generic.GenericUDAFEvaluator;
 import org.apache.hadoop.hive.serde2.objectinspector.ObjectInspector;
@@ -15,6 +16,7 @@ public final class AggregateEvaluator extends GenericUDAFEvaluator implements Se
 
   private CallSite site;
   private transient BinaryObjectInspector partialInspector;
+  private transient boolean hasSeenRow;
 
   /** For Hive, which copies evaluators by reflection. */
   public AggregateEvaluator() {}
@@ -64,13 +66,25 @@ public final class AggregateEvaluator extends GenericUDAFEvaluator implements Se
   @Override
   @SuppressWarnings("deprecation")
   public void iterate(AggregationBuffer group, Object[] arguments) {
-    // With no input at all, Hive calls this once with null in place of the row.
-    if (arguments == null) {
+    if (!hasSeenRow && isPlaceholder()) {
       return;
     }
+    hasSeenRow = true;
     Accumulator accumulator = accumulator(group);
     site.write(arguments, accumulator.input(site.binding()));
     accumulator.endRow(site.binding());
+  }
+
+  /**
+   * A task with no input makes up one row of NULLs as it closes, which an aggregate that takes NULL
+   * would count. Only the caller tells it from a real row.
+   */
+  private static boolean isPlaceholder() {
+    return Arrays.stream(new Throwable().getStackTrace())
+        .filter(frame -> frame.getClassName().endsWith(".GroupByOperator"))
+        .findFirst()
+        .filter(frame -> frame.getMethodName().equals("closeOp"))
+        .isPresent();
   }
 
   @Override

@@ -4,6 +4,7 @@ import java.io.File;
 import java.util.Map;
 import org.apache.hadoop.fs.Path;
 import org.apache.hadoop.hive.ql.session.SessionState;
+import org.apache.spark.SparkEnv;
 import wasmudf.Environment;
 
 /** Settings from {@code SET wasm_udf.NAME=VALUE}, and side files from {@code ADD FILE}. */
@@ -30,8 +31,8 @@ final class HiveEnvironment extends Environment {
 
   private static boolean sparkIsRunning() {
     try {
-      return Class.forName("org.apache.spark.SparkEnv").getMethod("get").invoke(null) != null;
-    } catch (ReflectiveOperationException | NoClassDefFoundError e) {
+      return SparkEnv.get() != null;
+    } catch (NoClassDefFoundError e) {
       return false;
     }
   }

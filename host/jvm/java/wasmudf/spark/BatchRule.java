@@ -23,26 +23,10 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.Project;
 import org.apache.spark.sql.catalyst.plans.logical.Subquery;
 import org.apache.spark.sql.catalyst.rules.Rule;
-import org.apache.spark.sql.execution.SparkPlan;
-import org.apache.spark.sql.execution.SparkStrategy;
-import scala.collection.immutable.Seq;
 
 /** Moves scalar calls into {@link EvalPlugins} operators, after Spark's own optimisations. */
 final class BatchRule extends Rule<LogicalPlan> {
   private static final BatchRule INSTANCE = new BatchRule();
-
-  private static final SparkStrategy STRATEGY =
-      new SparkStrategy() {
-        @Override
-        public Seq<SparkPlan> apply(LogicalPlan plan) {
-          return Scala.seq(
-              plan instanceof EvalPlugins node
-                  ? List.of(
-                      new EvalPluginsExec(
-                          node.guards, node.calls, node.results, planLater(node.child)))
-                  : List.of());
-        }
-      };
 
   /** Up to this LIMIT, calling a row at a time beats working out a batch that is then dropped. */
   private static final int SMALL_LIMIT = 1000;
@@ -52,7 +36,7 @@ final class BatchRule extends Rule<LogicalPlan> {
     ExperimentalMethods methods = session.experimental();
     if (!methods.extraOptimizations().contains(INSTANCE)) {
       methods.extraStrategies_$eq(
-          Scala.concat(methods.extraStrategies(), Scala.seq(List.of(STRATEGY))));
+          Scala.concat(methods.extraStrategies(), Scala.seq(List.of(new BatchStrategy()))));
       methods.extraOptimizations_$eq(
           Scala.concat(methods.extraOptimizations(), Scala.seq(List.of(INSTANCE))));
     }

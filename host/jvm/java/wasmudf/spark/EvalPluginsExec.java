@@ -1,5 +1,6 @@
 package wasmudf.spark;
 
+import java.io.Serializable;
 import java.util.List;
 import java.util.Objects;
 import org.apache.spark.rdd.RDD;
@@ -11,6 +12,8 @@ import org.apache.spark.sql.catalyst.expressions.SortOrder;
 import org.apache.spark.sql.catalyst.plans.physical.Partitioning;
 import org.apache.spark.sql.execution.SparkPlan;
 import org.apache.spark.sql.vectorized.ColumnarBatch;
+import scala.Function2;
+import scala.collection.Iterator;
 import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
@@ -36,26 +39,26 @@ public final class EvalPluginsExec extends SparkPlan {
     return child.supportsColumnar();
   }
 
+  /** Scala's own function types are not serialisable when Java implements them. */
+  private interface PartitionMapper<T>
+      extends Function2<Object, Iterator<T>, Iterator<T>>, Serializable {}
+
   @Override
   public RDD<ColumnarBatch> doExecuteColumnar() {
     BatchEvaluator.Plan plan = new BatchEvaluator.Plan(guards, calls, output());
+    PartitionMapper<ColumnarBatch> extend =
+        (partition, batches) -> batches.map(new BatchEvaluator(plan, (int) partition)::extend);
     return child
         .executeColumnar()
-        .mapPartitionsWithIndex(
-            (partition, batches) -> batches.map(new BatchEvaluator(plan, (int) partition)::extend),
-            true,
-            Scala.tag(ColumnarBatch.class));
+        .mapPartitionsWithIndex(extend, true, Scala.tag(ColumnarBatch.class));
   }
 
   @Override
   public RDD<InternalRow> doExecute() {
     BatchEvaluator.Plan plan = new BatchEvaluator.Plan(guards, calls, output());
-    return child
-        .execute()
-        .mapPartitionsWithIndex(
-            (partition, rows) -> new BatchEvaluator(plan, (int) partition).extend(rows),
-            true,
-            Scala.tag(InternalRow.class));
+    PartitionMapper<InternalRow> extend =
+        (partition, rows) -> new BatchEvaluator(plan, (int) partition).extend(rows);
+    return child.execute().mapPartitionsWithIndex(extend, true, Scala.tag(InternalRow.class));
   }
 
   @Override

@@ -10,7 +10,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Properties;
-import org.apache.spark.QueryContext;
 import org.apache.spark.sql.AnalysisException;
 import org.apache.spark.sql.SparkSession;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -21,7 +20,7 @@ import org.apache.spark.sql.catalyst.plans.logical.LogicalPlan;
 import org.apache.spark.sql.catalyst.plans.logical.OneRowRelation;
 import scala.Function1;
 import scala.Option;
-import scala.collection.immutable.Map$;
+import scala.collection.immutable.Map.Map1;
 import scala.collection.immutable.Seq;
 import wasmudf.Plugin;
 import wasmudf.Resources;
@@ -119,14 +118,7 @@ record Registration(
   }
 
   private static AnalysisException analysisError(String message) {
-    return new AnalysisException(
-        message,
-        Option.empty(),
-        Option.empty(),
-        Option.empty(),
-        Option.empty(),
-        Map$.MODULE$.empty(),
-        new QueryContext[0]);
+    return new AnalysisException("USER_RAISED_EXCEPTION", new Map1<>("errorMessage", message));
   }
 
   /** Scala has no checked exceptions, so its callers expect this one undeclared. */

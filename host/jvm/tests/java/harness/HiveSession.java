@@ -36,7 +36,7 @@ public final class HiveSession {
       try {
         run(statement, conf).forEach(row -> answers.println("ROW " + row));
         answers.println("OK");
-      } catch (Exception e) {
+      } catch (Exception | LinkageError e) {
         e.printStackTrace();
         answers.println("ERROR " + e.toString().replace('\n', ' '));
       }
