@@ -29,6 +29,8 @@ const RUSTFLAGS: &[&str] = &[
     "-Cllvm-args=-unroll-runtime",
     "-Cllvm-args=-unroll-runtime-multi-exit",
     "-Cllvm-args=-unroll-count=4",
+    // With a count given, LLVM would unroll loops of known length whole, however large they grow.
+    "-Cllvm-args=-pragma-unroll-threshold=300",
     // The SDK feeds `getrandom`, and so `rand` and `uuid`, from the host's seed.
     "--cfg=getrandom_backend=\"custom\"",
 ];

@@ -1,8 +1,8 @@
 //! Builds this repository's plugins for tests, benchmarks and `make plugins`.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex, PoisonError};
+use std::sync::{LazyLock, OnceLock};
 
 use wasm_udf_build::Crate;
 
@@ -33,15 +33,14 @@ pub fn plugin_crates() -> &'static [Crate] {
 ///
 /// If there is no such plugin or it does not build.
 pub fn plugin(name: &str) -> PathBuf {
-    static BUILT: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
+    static BUILT: LazyLock<BTreeMap<&str, OnceLock<PathBuf>>> = LazyLock::new(|| {
+        let unbuilt = |source: &'static Crate| (source.name(), OnceLock::new());
+        CRATES.iter().map(unbuilt).collect()
+    });
 
     let source = find(name).unwrap_or_else(|error| panic!("{error}"));
-    let mut built = BUILT.lock().unwrap_or_else(PoisonError::into_inner);
-    if !built.contains(name) {
-        build(&source.clone().quiet()).unwrap_or_else(|error| panic!("{error}"));
-        built.insert(name.to_owned());
-    }
-    path_of(source)
+    let built = || build(&source.clone().quiet()).unwrap_or_else(|error| panic!("{error}"));
+    BUILT[name].get_or_init(built).clone()
 }
 
 /// The plugin crate called `name`, or a message that lists those there are.
