@@ -49,6 +49,20 @@ pub(crate) fn extend(data: &mut Vec<u8>, bytes: &[u8]) {
     }
 }
 
+/// Appends `tag` and `bytes`, with one check of the capacity.
+#[inline(always)]
+pub(crate) fn extend_tagged(data: &mut Vec<u8>, tag: u8, bytes: &[u8]) {
+    reserve(data, 1 + bytes.len());
+    let len = data.len();
+    // SAFETY: as in `extend`.
+    unsafe {
+        let end = data.as_mut_ptr().add(len);
+        end.write(tag);
+        copy(bytes.as_ptr(), end.add(1), bytes.len());
+        data.set_len(len + 1 + bytes.len());
+    }
+}
+
 /// Copies short runs with two overlapping moves, because wasm's `memory.copy` calls into the host.
 ///
 /// # Safety

@@ -29,7 +29,10 @@ pub trait Aggregate {
 pub trait State: Sized + 'static {
     fn fresh() -> Self;
     fn save(&self, out: &mut Vec<u8>) -> Result<()>;
-    fn load(bytes: &[u8]) -> Result<Self>;
+
+    /// # Safety
+    /// `bytes` came from `save`.
+    unsafe fn load(bytes: &[u8]) -> Result<Self>;
 }
 
 #[diagnostic::do_not_recommend]
@@ -45,8 +48,9 @@ impl<T: Default + Serialize + DeserializeOwned + 'static> State for T {
     }
 
     #[inline(always)]
-    fn load(bytes: &[u8]) -> Result<Self> {
-        state::load(bytes)
+    unsafe fn load(bytes: &[u8]) -> Result<Self> {
+        // SAFETY: the caller's promise.
+        unsafe { state::load(bytes) }
     }
 }
 
@@ -163,7 +167,8 @@ where
     fn merge(&mut self, slots: &[u32], saved: &Bytes) -> Result<(), Failure> {
         let mut states = Slots::new(&mut self.states, slots);
         for (index, ends) in saved.offsets.windows(2).enumerate() {
-            let other = T::load(&saved.data[ends[0] as usize..ends[1] as usize])
+            // SAFETY: the contract says that the host merges only what this plugin saved.
+            let other = unsafe { T::load(&saved.data[ends[0] as usize..ends[1] as usize]) }
                 .map_err(|error| bad_state(index, "read back", &error))?;
             (self.merge)(states.get(index), other).map_err(|error| Failure::at(index, error))?;
         }
