@@ -68,7 +68,7 @@ pub(crate) fn extend_tagged(data: &mut Vec<u8>, tag: u8, bytes: &[u8]) {
 /// # Safety
 /// As for [`ptr::copy_nonoverlapping`].
 #[inline(always)]
-unsafe fn copy(from: *const u8, to: *mut u8, len: usize) {
+pub(crate) unsafe fn copy(from: *const u8, to: *mut u8, len: usize) {
     macro_rules! both_ends {
         ($word:ty) => {{
             let last = len - size_of::<$word>();

@@ -33,6 +33,7 @@ mod decimal;
 #[cfg(target_arch = "wasm32")]
 #[allow(missing_docs)]
 mod guest;
+mod macros;
 mod node;
 #[allow(missing_docs)]
 mod run;
@@ -44,15 +45,15 @@ mod value;
 mod writer;
 
 pub use clock::now;
-pub use convert::{Entries, FromSql, List, ListIter, Map, Number, SqlType, ToSql};
+pub use convert::{Element, Entries, FromSql, List, ListIter, Map, Number, SqlType, ToSql};
 pub use data_type::{TimeUnit, Type};
 pub use decimal::{AnyDecimal, Decimal};
 /// The `log` crate. What a plugin logs, down to the debug level, goes to the host's log.
 pub use log;
+pub use macros::{Struct, export, udf};
 pub use side_file::SideFile;
 pub use temporal::{Date, Interval, Time, Timestamp, TimestampTz};
 pub use value::{ListRef, MapRef, StructRef, Value, ValueRef, Var};
-pub use wasm_udf_macros::{Struct, export, udf};
 pub use writer::{BinaryWriter, ColumnWriter, TextWriter};
 
 /// Any error. `?` makes one from other errors, and `.into()` from text.
@@ -93,3 +94,8 @@ macro_rules! __export_plugin {
         bindings::export_component!(Component with_types_in bindings);
     };
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../docs/writing-functions.md")]
+#[doc = include_str!("../../docs/types.md")]
+mod manual {}

@@ -1,7 +1,7 @@
 //! Help for calling functions from native tests.
 
 use crate::array::Array;
-use crate::builder::{Builder, Capacity};
+use crate::builder::{Builder, Capacity, Origin};
 use crate::convert::read_single;
 use crate::run::fill_variables;
 use crate::{FromSql, ToSql};
@@ -34,6 +34,6 @@ pub fn argument<T: FromSql<'static>, V: ToSql>(value: V) -> T {
     value
         .write(&mut builder)
         .unwrap_or_else(|error| panic!("{error}"));
-    let nodes = builder.finish_result(None).leak();
+    let nodes = builder.finish_result(Origin::OwnRow).leak();
     read_single(Array { data_type, nodes }).unwrap_or_else(|misfit| panic!("the argument {misfit}"))
 }

@@ -48,12 +48,6 @@ fn members(input: &DeriveInput) -> Result<Vec<Member<'_>>> {
             );
         }
     };
-    if let Some(second) = input.generics.lifetimes().nth(1) {
-        return fail(
-            second,
-            "a SQL struct borrows from one row; use one lifetime",
-        );
-    }
     let mut members = Vec::<Member>::new();
     for field in fields {
         let mut name = field
@@ -153,14 +147,8 @@ fn to_sql(input: &DeriveInput, members: &[Member]) -> TokenStream {
 
 fn from_sql(input: &DeriveInput, members: &[Member]) -> TokenStream {
     let mut generics = input.generics.clone();
-    let row = match input.generics.lifetimes().next() {
-        Some(own) => own.lifetime.clone(),
-        None => {
-            let row = Lifetime::new("'__row", Span::call_site());
-            generics.params.insert(0, parse_quote!(#row));
-            row
-        }
-    };
+    let row = Lifetime::new("'__row", Span::call_site());
+    generics.params.insert(0, parse_quote!(#row));
     let (name, arguments) = (&input.ident, input.generics.split_for_impl().1);
     let types = chain(types(members).map(|ty| quote!(#ty)));
     let clauses = &mut generics.make_where_clause().predicates;

@@ -28,6 +28,14 @@ pub struct Capacity {
     pub bytes: usize,
 }
 
+/// Which input row each value of a result may borrow from.
+#[derive(Clone, Copy)]
+pub enum Origin<'a> {
+    OwnRow,
+    Parents(&'a [u32]),
+    Anywhere,
+}
+
 pub trait Builder: Sized {
     /// Whether each row takes the same few bytes, so that the size need not be watched.
     const FIXED: bool = false;
@@ -60,9 +68,9 @@ pub trait Builder: Sized {
     #[inline(always)]
     unsafe fn borrow_from(&mut self, _batch: &Batch) {}
 
-    /// Finishes a whole result. Row `i` came from input row `parents[i]`, or else from row `i`.
+    /// Finishes the root of a result.
     #[inline(always)]
-    fn finish_result(self, _parents: Option<&[u32]>) -> Vec<Node> {
+    fn finish_result(self, _origin: Origin<'_>) -> Vec<Node> {
         let mut nodes = Vec::with_capacity(1);
         self.finish(&mut nodes);
         nodes

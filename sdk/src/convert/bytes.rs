@@ -14,10 +14,10 @@ write_with!(for [u8]: SliceBuilder => |bytes, out| out.push(bytes));
 write_with!(for Vec<u8>: BytesBuilder => |bytes, out| out.push(bytes));
 write_with!([const N: usize] for [u8; N]: BytesBuilder => |bytes, out| out.push(bytes));
 read_through!(['a] Vec<u8>: &'a [u8] => Vec::from);
-read_through!(['a] Cow<'a, [u8]>: &'a [u8] => Cow::Borrowed);
+read_through!(['a: 'b, 'b] Cow<'b, [u8]>: &'b [u8] => Cow::Borrowed);
 
 #[diagnostic::do_not_recommend]
-impl<'a> FromSql<'a> for &'a [u8] {
+impl<'a: 'b, 'b> FromSql<'a> for &'b [u8] {
     type Reader = (Offsets<'a>, &'a [u8]);
 
     #[inline(always)]
@@ -37,8 +37,8 @@ sql_type!(for String => Type::Text);
 write_with!(for str: SliceBuilder => |text, out| out.push(text.as_bytes()));
 write_with!(for String: BytesBuilder => |text, out| out.push(text.as_bytes()));
 read_through!(['a] String: &'a str => String::from);
-read_through!(['a] Cow<'a, str>: &'a str => Cow::Borrowed);
-read_through!(['a] &'a str: &'a [u8] => |bytes| {
+read_through!(['a: 'b, 'b] Cow<'b, str>: &'b str => Cow::Borrowed);
+read_through!(['a: 'b, 'b] &'b str: &'b [u8] => |bytes| {
     // SAFETY: the contract says that every text value is UTF-8.
     unsafe { str::from_utf8_unchecked(bytes) }
 });

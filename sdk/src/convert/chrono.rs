@@ -2,7 +2,7 @@
 
 use chrono::{DateTime, NaiveDate, NaiveDateTime, NaiveTime, Timelike, Utc};
 
-use super::{FromSql, SqlType, ToSql, read_some, sql_type, write_with};
+use super::{ToSql, read_some, sql_type, write_with};
 use crate::{Date, Error, Result, Time, Timestamp, TimestampTz};
 
 const OUT_OF_RANGE: &str = "is outside the range of the chrono crate";

@@ -3,6 +3,7 @@
 use std::collections::{BTreeSet, HashSet, VecDeque};
 use std::fmt;
 use std::iter::FusedIterator;
+use std::marker::PhantomData;
 use std::ops::Range;
 
 use super::{Checked, FromSql, Item, Number, SqlType, ToSql, not_null};
@@ -10,6 +11,46 @@ use super::{read_through, sql_type, write_with};
 use crate::Type;
 use crate::array::{Array, Offsets};
 use crate::builder::ListBuilder;
+
+/// What a [`List`] or a [`Map`](crate::Map) can hold: any type that a function can take.
+//
+// It is `FromSql` without the lifetime. With that, `List<&str>` would not compile, since its two
+// elided lifetimes differ. A list's own lifetime keeps the column alive in its place.
+#[diagnostic::on_unimplemented(
+    message = "a SQL list or map cannot hold `{Self}`",
+    note = "use a number, `bool`, text, binary, a date or time, a list or a map; for a struct of your own, add `#[derive(wasm_udf::Struct)]`"
+)]
+pub trait Element: SqlType + Sized {
+    #[doc(hidden)]
+    type Items: Copy;
+
+    /// # Safety
+    /// Neither the result nor any item read from it outlives the array.
+    #[doc(hidden)]
+    unsafe fn items(array: Array<'_>) -> Self::Items;
+
+    /// # Safety
+    /// As for [`FromSql::read`].
+    #[doc(hidden)]
+    unsafe fn item(items: &Self::Items, row: usize) -> Self;
+}
+
+#[diagnostic::do_not_recommend]
+impl<T: FromSql<'static>> Element for T {
+    type Items = T::Reader;
+
+    #[inline(always)]
+    unsafe fn items(array: Array<'_>) -> Self::Items {
+        // SAFETY: the caller's promise.
+        T::reader(unsafe { std::mem::transmute::<Array<'_>, Array<'static>>(array) })
+    }
+
+    #[inline(always)]
+    unsafe fn item(items: &Self::Items, row: usize) -> Self {
+        // SAFETY: the caller's promise.
+        unsafe { T::read(items, row) }
+    }
+}
 
 /// A SQL list, read in place with no allocation. In a `#[udf(columns)]` function, a whole column.
 ///
@@ -19,27 +60,30 @@ use crate::builder::ListBuilder;
 /// use wasm_udf::{List, testing, udf};
 ///
 /// #[udf]
-/// fn longest<'a>(words: List<'a, &'a str>) -> Option<&'a str> {
+/// fn longest<'a>(words: List<&'a str>) -> Option<&'a str> {
 ///     words.iter().max_by_key(|word| word.len())
 /// }
 ///
 /// assert_eq!(longest(testing::argument(["a", "three", "of"])), Some("three"));
 /// ```
-pub struct List<'a, T: FromSql<'a>> {
-    items: T::Reader,
+pub struct List<'a, T: Element> {
+    items: T::Items,
     start: usize,
     end: usize,
+    column: PhantomData<&'a ()>,
 }
 
-impl<'a, T: FromSql<'a>> List<'a, T> {
+impl<'a, T: Element> List<'a, T> {
     /// # Safety
-    /// Each of `rows` may be read, as [`FromSql::read`] requires.
+    /// Each of `rows` may be read, as [`FromSql::read`] requires, and the column outlives both `'a`
+    /// and whatever a `T` borrows.
     #[inline(always)]
-    pub(crate) unsafe fn new(items: T::Reader, rows: Range<usize>) -> Self {
+    pub(crate) unsafe fn new(items: T::Items, rows: Range<usize>) -> Self {
         Self {
             items,
             start: rows.start,
             end: rows.end,
+            column: PhantomData,
         }
     }
 
@@ -59,7 +103,7 @@ impl<'a, T: FromSql<'a>> List<'a, T> {
     #[inline]
     pub fn get(&self, index: usize) -> Option<T> {
         // SAFETY: the row is one of those given to `new`.
-        (index < self.len()).then(|| unsafe { T::read(&self.items, self.start + index) })
+        (index < self.len()).then(|| unsafe { T::item(&self.items, self.start + index) })
     }
 
     /// The items in order.
@@ -78,7 +122,7 @@ impl<'a, T: Number> List<'a, T> {
     }
 }
 
-impl<'a> List<'a, &'a [u8]> {
+impl<'a> List<'a, &[u8]> {
     /// The bytes that hold all items, and one more offset than items: item `i` is
     /// `bytes[offsets[i]..offsets[i + 1]]`. The first offset need not be 0.
     #[inline]
@@ -91,7 +135,7 @@ impl<'a> List<'a, &'a [u8]> {
     }
 }
 
-impl<'a> List<'a, &'a str> {
+impl<'a> List<'a, &str> {
     /// The UTF-8 that holds all items, and one more offset than items: item `i` is
     /// `bytes[offsets[i]..offsets[i + 1]]`. The first offset need not be 0.
     #[inline]
@@ -100,26 +144,27 @@ impl<'a> List<'a, &'a str> {
             items: self.items,
             start: self.start,
             end: self.end,
+            column: PhantomData,
         }
         .buffers()
     }
 }
 
-impl<'a, T: FromSql<'a>> Clone for List<'a, T> {
+impl<'a, T: Element> Clone for List<'a, T> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<'a, T: FromSql<'a>> Copy for List<'a, T> {}
+impl<'a, T: Element> Copy for List<'a, T> {}
 
-impl<'a, T: FromSql<'a> + fmt::Debug> fmt::Debug for List<'a, T> {
+impl<'a, T: Element + fmt::Debug> fmt::Debug for List<'a, T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_list().entries(*self).finish()
     }
 }
 
-impl<'a, T: FromSql<'a>> IntoIterator for List<'a, T> {
+impl<'a, T: Element> IntoIterator for List<'a, T> {
     type Item = T;
     type IntoIter = ListIter<'a, T>;
 
@@ -130,15 +175,15 @@ impl<'a, T: FromSql<'a>> IntoIterator for List<'a, T> {
 }
 
 /// The items of a [`List`].
-pub struct ListIter<'a, T: FromSql<'a>>(List<'a, T>);
+pub struct ListIter<'a, T: Element>(List<'a, T>);
 
-impl<'a, T: FromSql<'a>> Clone for ListIter<'a, T> {
+impl<'a, T: Element> Clone for ListIter<'a, T> {
     fn clone(&self) -> Self {
         Self(self.0)
     }
 }
 
-impl<'a, T: FromSql<'a>> Iterator for ListIter<'a, T> {
+impl<'a, T: Element> Iterator for ListIter<'a, T> {
     type Item = T;
 
     #[inline(always)]
@@ -160,7 +205,7 @@ impl<'a, T: FromSql<'a>> Iterator for ListIter<'a, T> {
     }
 }
 
-impl<'a, T: FromSql<'a>> DoubleEndedIterator for ListIter<'a, T> {
+impl<'a, T: Element> DoubleEndedIterator for ListIter<'a, T> {
     #[inline]
     fn next_back(&mut self) -> Option<T> {
         let last = self.0.get(self.0.len().checked_sub(1)?)?;
@@ -169,18 +214,19 @@ impl<'a, T: FromSql<'a>> DoubleEndedIterator for ListIter<'a, T> {
     }
 }
 
-impl<'a, T: FromSql<'a>> ExactSizeIterator for ListIter<'a, T> {}
+impl<'a, T: Element> ExactSizeIterator for ListIter<'a, T> {}
 
-impl<'a, T: FromSql<'a>> FusedIterator for ListIter<'a, T> {}
+impl<'a, T: Element> FusedIterator for ListIter<'a, T> {}
 
 #[diagnostic::do_not_recommend]
-impl<'a, T: FromSql<'a>> FromSql<'a> for List<'a, T> {
+impl<'a: 'b, 'b, T: FromSql<'a> + Element> FromSql<'a> for List<'b, T> {
     const PARTIAL: bool = true;
-    type Reader = (Offsets<'a>, T::Reader);
+    type Reader = (Offsets<'a>, T::Items);
 
     #[inline]
     fn reader(array: Array<'a>) -> Self::Reader {
-        (array.offsets(), T::reader(array.first_child()))
+        // SAFETY: the reader and the list last no longer than `'a`, and by its bound nor does a `T`.
+        (array.offsets(), unsafe { T::items(array.first_child()) })
     }
 
     #[inline(always)]
@@ -211,13 +257,13 @@ fn list_of<T: SqlType>() -> Type {
     Type::List(Box::new(T::sql_type()))
 }
 
-sql_type!(['a, T: FromSql<'a>] for List<'a, T> => list_of::<T>());
-write_with!(['a, T: FromSql<'a> + ToSql] for List<'a, T>: ListBuilder<T::Builder> => |list, out| {
+sql_type!(['a, T: Element] for List<'a, T> => list_of::<T>());
+write_with!(['a, T: Element + ToSql] for List<'a, T>: ListBuilder<T::Builder> => |list, out| {
     out.push_list(list.iter())?
 });
 
-read_through!(['a, T: Number + Item] &'a [T]: List<'a, T> => |list: List<'a, T>| list.as_slice());
-read_through!(['a, T: FromSql<'a> + Item] Vec<T>: List<'a, T> => Vec::from_iter);
+read_through!(['a: 'b, 'b, T: Number + Item] &'b [T]: List<'b, T> => |list: List<'b, T>| list.as_slice());
+read_through!(['a, T: FromSql<'a> + Element + Item] Vec<T>: List<'a, T> => Vec::from_iter);
 
 macro_rules! collections {
     ($([$($generics:tt)*] $collection:ty),*) => {$(

@@ -8,7 +8,7 @@ use std::iter::Zip;
 use serde::{Deserialize, Serialize};
 
 use super::list::check_items;
-use super::{Checked, FromSql, List, ListIter, SqlType, ToSql, not_null};
+use super::{Checked, Element, FromSql, List, ListIter, SqlType, ToSql, not_null};
 use super::{read_through, sql_type, write_with};
 use crate::Type;
 use crate::array::{Array, Offsets};
@@ -17,12 +17,12 @@ use crate::builder::MapBuilder;
 /// A SQL map, read in place with no allocation. Its entries keep the engine's order.
 ///
 /// Make the value an `Option` to accept NULL values; otherwise a map that holds one is an error.
-pub struct Map<'a, K: FromSql<'a>, V: FromSql<'a>> {
+pub struct Map<'a, K: Element, V: Element> {
     keys: List<'a, K>,
     values: List<'a, V>,
 }
 
-impl<'a, K: FromSql<'a>, V: FromSql<'a>> Map<'a, K, V> {
+impl<'a, K: Element, V: Element> Map<'a, K, V> {
     /// The number of entries.
     #[inline]
     pub fn len(&self) -> usize {
@@ -64,21 +64,21 @@ impl<'a, K: FromSql<'a>, V: FromSql<'a>> Map<'a, K, V> {
     }
 }
 
-impl<'a, K: FromSql<'a>, V: FromSql<'a>> Clone for Map<'a, K, V> {
+impl<'a, K: Element, V: Element> Clone for Map<'a, K, V> {
     fn clone(&self) -> Self {
         *self
     }
 }
 
-impl<'a, K: FromSql<'a>, V: FromSql<'a>> Copy for Map<'a, K, V> {}
+impl<'a, K: Element, V: Element> Copy for Map<'a, K, V> {}
 
-impl<'a, K: FromSql<'a> + fmt::Debug, V: FromSql<'a> + fmt::Debug> fmt::Debug for Map<'a, K, V> {
+impl<'a, K: Element + fmt::Debug, V: Element + fmt::Debug> fmt::Debug for Map<'a, K, V> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map().entries(*self).finish()
     }
 }
 
-impl<'a, K: FromSql<'a>, V: FromSql<'a>> IntoIterator for Map<'a, K, V> {
+impl<'a, K: Element, V: Element> IntoIterator for Map<'a, K, V> {
     type Item = (K, V);
     type IntoIter = Zip<ListIter<'a, K>, ListIter<'a, V>>;
 
@@ -89,14 +89,15 @@ impl<'a, K: FromSql<'a>, V: FromSql<'a>> IntoIterator for Map<'a, K, V> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'a, K: FromSql<'a>, V: FromSql<'a>> FromSql<'a> for Map<'a, K, V> {
+impl<'a: 'b, 'b, K: FromSql<'a> + Element, V: FromSql<'a> + Element> FromSql<'a> for Map<'b, K, V> {
     const PARTIAL: bool = true;
-    type Reader = (Offsets<'a>, K::Reader, V::Reader);
+    type Reader = (Offsets<'a>, K::Items, V::Items);
 
     #[inline]
     fn reader(array: Array<'a>) -> Self::Reader {
         let (keys, values) = array.keys_and_values();
-        (array.offsets(), K::reader(keys), V::reader(values))
+        // SAFETY: as for a list.
+        unsafe { (array.offsets(), K::items(keys), V::items(values)) }
     }
 
     #[inline]
@@ -144,9 +145,9 @@ fn map_of<K: SqlType, V: SqlType>() -> Type {
     Type::Map(Box::new(K::sql_type()), Box::new(V::sql_type()))
 }
 
-sql_type!(['a, K: FromSql<'a>, V: FromSql<'a>] for Map<'a, K, V> => map_of::<K, V>());
+sql_type!(['a, K: Element, V: Element] for Map<'a, K, V> => map_of::<K, V>());
 write_with!(
-    ['a, K: FromSql<'a> + ToSql, V: FromSql<'a> + ToSql] for Map<'a, K, V>:
+    ['a, K: Element + ToSql, V: Element + ToSql] for Map<'a, K, V>:
     MapBuilder<K::Builder, V::Builder> => |map, out| out.push_map(map.iter())?
 );
 
@@ -166,11 +167,11 @@ owned_maps!(
     [S] HashMap<K, V, S> => |map| map
 );
 
-read_through!(['a, K: FromSql<'a>, V: FromSql<'a>] Entries<K, V>: Map<'a, K, V> => Entries::from_iter);
+read_through!(['a, K: FromSql<'a> + Element, V: FromSql<'a> + Element] Entries<K, V>: Map<'a, K, V> => Entries::from_iter);
 read_through!(
-    ['a, K: FromSql<'a> + Ord, V: FromSql<'a>] BTreeMap<K, V>: Map<'a, K, V> => BTreeMap::from_iter
+    ['a, K: FromSql<'a> + Element + Ord, V: FromSql<'a> + Element] BTreeMap<K, V>: Map<'a, K, V> => BTreeMap::from_iter
 );
 read_through!(
-    ['a, K: FromSql<'a> + Eq + Hash, V: FromSql<'a>, S: BuildHasher + Default] HashMap<K, V, S>:
+    ['a, K: FromSql<'a> + Element + Eq + Hash, V: FromSql<'a> + Element, S: BuildHasher + Default] HashMap<K, V, S>:
     Map<'a, K, V> => HashMap::from_iter
 );

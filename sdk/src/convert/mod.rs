@@ -11,7 +11,7 @@ mod members;
 mod wrappers;
 
 pub use fixed::Number;
-pub use list::{List, ListIter};
+pub use list::{Element, List, ListIter};
 pub use map::{Entries, Map};
 pub use members::{Members, ReadMembers};
 
@@ -32,7 +32,7 @@ pub trait SqlType {
     fn sql_type() -> Type;
 }
 
-/// A type that a function can take, perhaps borrowing for `'a` from the column that holds it.
+/// A type that a function can take, perhaps borrowing from a column that lives for `'a`.
 #[diagnostic::on_unimplemented(
     message = "a SQL function cannot take `{Self}`",
     label = "not a SQL argument",
@@ -155,24 +155,24 @@ macro_rules! read_through {
 
             #[inline(always)]
             fn reader(array: $crate::array::Array<$a>) -> Self::Reader {
-                <$through>::reader(array)
+                <$through as $crate::convert::FromSql<$a>>::reader(array)
             }
 
             #[inline(always)]
             unsafe fn read(reader: &Self::Reader, row: usize) -> Self {
                 // SAFETY: the caller's promise.
-                let value = unsafe { <$through>::read(reader, row) };
+                let value = unsafe { <$through as $crate::convert::FromSql<$a>>::read(reader, row) };
                 $convert(value)
             }
 
             #[inline]
             fn holds_all(array: $crate::array::Array<$a>) -> bool {
-                <$through>::holds_all(array)
+                <$through as $crate::convert::FromSql<$a>>::holds_all(array)
             }
 
             #[inline]
             fn check(array: $crate::array::Array<$a>, row: usize) -> $crate::convert::Checked {
-                <$through>::check(array, row)
+                <$through as $crate::convert::FromSql<$a>>::check(array, row)
             }
         }
     };
@@ -188,22 +188,28 @@ macro_rules! read_some {
 
             #[inline]
             fn reader(array: $crate::array::Array<$a>) -> Self::Reader {
-                <$through>::reader(array)
+                <$through as $crate::convert::FromSql<$a>>::reader(array)
             }
 
             #[inline]
             unsafe fn read(reader: &Self::Reader, row: usize) -> Self {
                 // SAFETY: the caller's promise.
-                let value = unsafe { <$through>::read(reader, row) };
+                let value =
+                    unsafe { <$through as $crate::convert::FromSql<$a>>::read(reader, row) };
                 $convert(value).unwrap_or_default()
             }
 
             #[inline]
             fn check(array: $crate::array::Array<$a>, row: usize) -> $crate::convert::Checked {
-                <$through>::check(array, row)?;
+                <$through as $crate::convert::FromSql<$a>>::check(array, row)?;
                 assert!(row < array.len());
                 // SAFETY: both conditions were just tested.
-                let value = unsafe { <$through>::read(&<$through>::reader(array), row) };
+                let value = unsafe {
+                    <$through as $crate::convert::FromSql<$a>>::read(
+                        &<$through as $crate::convert::FromSql<$a>>::reader(array),
+                        row,
+                    )
+                };
                 $convert(value).map(|_: Self| ()).ok_or($misfit)
             }
         }

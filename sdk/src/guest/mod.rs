@@ -1,5 +1,7 @@
 //! The contract's exports: the only code that knows the generated bindings.
 
+#[cfg(feature = "allocator")]
+mod allocator;
 mod manifest;
 mod random;
 mod report;

@@ -7,10 +7,10 @@ use super::call::Instance;
 use super::definition::Parameter;
 use super::failure::Failure;
 use crate::array::Array;
-use crate::builder::{Builder, BytesBuilder, Capacity, DynamicBuilder, ENOUGH_BYTES};
+use crate::builder::{Builder, BytesBuilder, Capacity, DynamicBuilder, ENOUGH_BYTES, Origin};
 use crate::convert::Number;
 use crate::writer::RowsWriter;
-use crate::{Error, FromSql, List, Result, ToSql, Type, ValueRef};
+use crate::{Element, Error, FromSql, List, Result, ToSql, Type, ValueRef};
 
 #[diagnostic::on_unimplemented(
     message = "a `#[udf(columns)]` function cannot take `{Self}`",
@@ -18,7 +18,7 @@ use crate::{Error, FromSql, List, Result, ToSql, Type, ValueRef};
     note = "take a slice of numbers such as `&[f64]`, or a `List` such as `List<&str>` or `List<Option<i32>>`"
 )]
 pub trait Column<'a> {
-    type Value: FromSql<'a>;
+    type Value: FromSql<'a> + Element;
 
     fn from_list(list: List<'a, Self::Value>) -> Self;
 
@@ -37,7 +37,7 @@ pub trait Column<'a> {
 }
 
 #[diagnostic::do_not_recommend]
-impl<'a, T: FromSql<'a>> Column<'a> for List<'a, T> {
+impl<'a, T: FromSql<'a> + Element> Column<'a> for List<'a, T> {
     type Value = T;
 
     #[inline]
@@ -78,7 +78,7 @@ pub fn whole<'a, C: Column<'a>>(run: &Run<'a>, index: usize) -> Result<C, Failur
     }
     // SAFETY: each column has been made as long as the batch, and these rows were just checked.
     Ok(C::from_list(unsafe {
-        List::new(C::Value::reader(array), run.rows.clone())
+        List::new(C::Value::items(array), run.rows.clone())
     }))
 }
 
@@ -194,7 +194,7 @@ pub fn columns<S: 'static, B: Builder>(
                 Err(failure) => return Err(failure),
             }
         }
-        Ok(out.finish_result(None))
+        Ok(out.finish_result(Origin::Anywhere))
     }))
 }
 
@@ -214,7 +214,7 @@ fn repeat_single_values(batch: &mut Batch) -> Result<()> {
         batch.rows = repeated.rows();
         for (old, new) in batch.nodes[layout.first_node..]
             .iter_mut()
-            .zip(repeated.finish_result(None))
+            .zip(repeated.finish_result(Origin::Anywhere))
         {
             *old = new;
         }

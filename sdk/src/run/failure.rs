@@ -1,4 +1,4 @@
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::cell::Cell;
 
 use crate::Error;
 
@@ -26,20 +26,22 @@ impl From<Error> for Failure {
 
 const NO_ROW: u32 = u32::MAX;
 
-/// For the panic hook. Without threads an atomic is a plain variable, so in a loop that cannot
-/// panic the optimiser drops the stores.
-static ROW: AtomicU32 = AtomicU32::new(NO_ROW);
+thread_local! {
+    /// For the panic hook. It is a plain variable in wasm, so in a loop that cannot panic the
+    /// optimiser drops the stores. An atomic would stop the loop from being vectorised.
+    static ROW: Cell<u32> = const { Cell::new(NO_ROW) };
+}
 
 #[inline(always)]
 pub(super) fn enter_row(row: usize) {
-    ROW.store(row as u32, Relaxed);
+    ROW.with(|current| current.set(row as u32));
 }
 
 #[inline(always)]
 pub(super) fn leave_rows() {
-    ROW.store(NO_ROW, Relaxed);
+    enter_row(NO_ROW as usize);
 }
 
 pub(crate) fn current_row() -> Option<u32> {
-    Some(ROW.load(Relaxed)).filter(|&row| row != NO_ROW)
+    Some(ROW.get()).filter(|&row| row != NO_ROW)
 }

@@ -4,7 +4,7 @@ use super::batch::{Batch, Row};
 use super::call::Instance;
 use super::failure::{Failure, enter_row, leave_rows};
 use crate::Result;
-use crate::builder::Builder;
+use crate::builder::{Builder, Origin};
 use crate::node::Node;
 
 pub fn scalar<S: 'static>(
@@ -52,5 +52,5 @@ pub(super) unsafe fn fill<B: Builder>(
         }
     }
     leave_rows();
-    Ok(out.finish_result(None))
+    Ok(out.finish_result(Origin::OwnRow))
 }

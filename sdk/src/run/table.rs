@@ -7,7 +7,7 @@ use super::batch::{Batch, Row};
 use super::call::Instance;
 use super::failure::{Failure, enter_row, leave_rows};
 use super::outcome::fallible;
-use crate::builder::Builder;
+use crate::builder::{Builder, Origin};
 use crate::node::Node;
 use crate::{Result, SqlType, ToSql, Type, buffer};
 
@@ -244,7 +244,7 @@ where
         if parents.is_empty() {
             return self.failure.take().map_or(Ok(None), Err);
         }
-        let nodes = out.finish_result(Some(&parents));
+        let nodes = out.finish_result(Origin::Parents(&parents));
         Ok(Some((parents, nodes)))
     }
 }

@@ -10,7 +10,11 @@ use super::{Error, Result, tag};
 pub(crate) unsafe fn load<'a, T: Deserialize<'a>>(bytes: &'a [u8]) -> crate::Result<T> {
     let mut loader = Loader(bytes);
     let state = T::deserialize(&mut loader)?;
-    if loader.0.is_empty() { Ok(state) } else { Err(damaged().into()) }
+    if loader.0.is_empty() {
+        Ok(state)
+    } else {
+        Err(damaged().into())
+    }
 }
 
 struct Loader<'a>(&'a [u8]);
@@ -56,7 +60,9 @@ impl<'a> Loader<'a> {
     #[inline(always)]
     fn text(&mut self) -> Result<&'a str> {
         let bytes = match self.array()? {
-            [tag @ tag::SHORT_TEXT..=tag::LAST_SHORT_TEXT] => self.slice((tag - tag::SHORT_TEXT).into())?,
+            [tag @ tag::SHORT_TEXT..=tag::LAST_SHORT_TEXT] => {
+                self.slice((tag - tag::SHORT_TEXT).into())?
+            }
             [tag::TEXT] => self.long()?,
             _ => return Err(damaged()),
         };
@@ -83,13 +89,20 @@ impl<'a> Loader<'a> {
 
     #[inline(always)]
     fn map<V: Visitor<'a>>(&mut self, visitor: V) -> Result<V::Value> {
-        let value = visitor.visit_map(Parts { loader: self, len: None })?;
+        let value = visitor.visit_map(Parts {
+            loader: self,
+            len: None,
+        })?;
         self.end(value)
     }
 
     #[inline(always)]
     fn end<T>(&mut self, value: T) -> Result<T> {
-        if self.skip(tag::END) { Ok(value) } else { Err(damaged()) }
+        if self.skip(tag::END) {
+            Ok(value)
+        } else {
+            Err(damaged())
+        }
     }
 
     /// Takes and gives the loader by value, so that callers can keep theirs in registers.
@@ -112,7 +125,10 @@ impl<'a> Loader<'a> {
                 tag::SOME => visitor.visit_some(&mut self),
                 tag::SEQUENCE => self.sequence(visitor),
                 tag::MAP => self.map(visitor),
-                tag::VARIANT => visitor.visit_map(Parts { loader: &mut self, len: Some(1) }),
+                tag::VARIANT => visitor.visit_map(Parts {
+                    loader: &mut self,
+                    len: Some(1),
+                }),
                 _ => Err(damaged()),
             },
         };
@@ -177,7 +193,10 @@ impl<'a> Deserializer<'a> for &mut Loader<'a> {
         // Serde saves a variant as a map of one entry when it passes it through a buffer.
         let is_map = self.skip(tag::MAP);
         let has_content = is_map || self.skip(tag::VARIANT);
-        let value = visitor.visit_enum(Variant { loader: self, has_content })?;
+        let value = visitor.visit_enum(Variant {
+            loader: self,
+            has_content,
+        })?;
         if is_map { self.end(value) } else { Ok(value) }
     }
 
@@ -250,7 +269,11 @@ impl<'a> de::VariantAccess<'a> for Variant<'_, 'a> {
 
     #[inline(always)]
     fn unit_variant(self) -> Result<()> {
-        if self.has_content { Deserialize::deserialize(self.loader) } else { Ok(()) }
+        if self.has_content {
+            Deserialize::deserialize(self.loader)
+        } else {
+            Ok(())
+        }
     }
 
     #[inline(always)]

@@ -148,7 +148,13 @@ impl ser::Serializer for Saver<'_> {
     }
 
     #[inline(always)]
-    fn serialize_newtype_variant<T: Serialize + ?Sized>(self, _: &str, _: u32, name: &str, value: &T) -> Result<()> {
+    fn serialize_newtype_variant<T: Serialize + ?Sized>(
+        self,
+        _: &str,
+        _: u32,
+        name: &str,
+        value: &T,
+    ) -> Result<()> {
         self.variant(name)?.part(value)
     }
 

@@ -38,8 +38,12 @@ fn survives_anywhere<T: Serialize + DeserializeOwned + Debug + Clone>(state: T) 
         inner: BTreeMap<String, T>,
     }
 
-    survives(Untagged::Held { held: state.clone() });
-    survives(Flattened { inner: BTreeMap::from([("key".to_owned(), state.clone())]) });
+    survives(Untagged::Held {
+        held: state.clone(),
+    });
+    survives(Flattened {
+        inner: BTreeMap::from([("key".to_owned(), state.clone())]),
+    });
     survives(state);
 }
 
@@ -52,7 +56,12 @@ enum Shape {
 }
 
 fn shapes() -> [Shape; 4] {
-    [Shape::Unit, Shape::Newtype(-1), Shape::Tuple(200, "é".into()), Shape::Struct { side: 0.1 }]
+    [
+        Shape::Unit,
+        Shape::Newtype(-1),
+        Shape::Tuple(200, "é".into()),
+        Shape::Struct { side: 0.1 },
+    ]
 }
 
 #[test]
@@ -105,8 +114,19 @@ fn enums_survive_however_they_are_tagged() {
 
     survives_anywhere((Internal::Empty, Adjacent::Empty));
     for shape in shapes() {
-        survives_anywhere((Internal::Holds(shape.clone()), Internal::Named { shape: shape.clone() }));
-        survives_anywhere((Adjacent::Holds(shape.clone(), 1), Flat { shape: shape.clone() }, shape));
+        survives_anywhere((
+            Internal::Holds(shape.clone()),
+            Internal::Named {
+                shape: shape.clone(),
+            },
+        ));
+        survives_anywhere((
+            Adjacent::Holds(shape.clone(), 1),
+            Flat {
+                shape: shape.clone(),
+            },
+            shape,
+        ));
     }
 }
 
@@ -122,7 +142,11 @@ fn fields_may_be_skipped_and_renamed() {
         last_seen: u8,
     }
 
-    let sparse = |first_seen| Sparse { first_seen, scratch: 0, last_seen: 9 };
+    let sparse = |first_seen| Sparse {
+        first_seen,
+        scratch: 0,
+        last_seen: 9,
+    };
     survives_anywhere([sparse(None), sparse(Some(1))]);
     assert_eq!(sparse(None).scratch, 0);
 }
@@ -137,7 +161,12 @@ fn our_own_types_survive() {
     let decimal = AnyDecimal::new(-(10_i128.pow(37)), 3);
     let members = vec![("at".to_owned(), Value::from(Timestamp::new(-5, 7)))];
     let entries = vec![(Value::UInt(u64::MAX), Value::Binary(vec![0, 255]))];
-    survives_anywhere(vec![Value::Null, decimal.into(), Value::Struct(members), Value::Map(entries)]);
+    survives_anywhere(vec![
+        Value::Null,
+        decimal.into(),
+        Value::Struct(members),
+        Value::Map(entries),
+    ]);
     survives_anywhere(Decimal::<38, 3>::try_from(decimal).unwrap());
 }
 
@@ -146,7 +175,10 @@ fn a_cut_or_lengthened_state_is_an_error() {
     let mut bytes = saved(&shapes());
     for len in 0..bytes.len() {
         // SAFETY: text that is cut short is refused, not read.
-        assert!(unsafe { load::<[Shape; 4]>(&bytes[..len]) }.is_err(), "{len}");
+        assert!(
+            unsafe { load::<[Shape; 4]>(&bytes[..len]) }.is_err(),
+            "{len}"
+        );
     }
     bytes.push(0);
     // SAFETY: the text is whole.

@@ -60,7 +60,7 @@ sql_type!(for Value => Type::Variable(0));
 read_through!(['a] Value: ValueRef<'a> => Value::from);
 
 #[diagnostic::do_not_recommend]
-impl<'a> FromSql<'a> for ValueRef<'a> {
+impl<'a: 'b, 'b> FromSql<'a> for ValueRef<'b> {
     type Reader = Array<'a>;
 
     #[inline]

@@ -117,6 +117,7 @@ macro_rules! comparisons {
             }
         }
 
+        #[allow(clippy::non_canonical_partial_ord_impl)]
         impl PartialOrd<$right> for $left {
             #[inline]
             fn partial_cmp(&self, other: &$right) -> Option<Ordering> {
