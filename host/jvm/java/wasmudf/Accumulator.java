@@ -79,6 +79,7 @@ public final class Accumulator {
   public void clear() {
     states.clear();
     stateBytes = 0;
+    finished = false;
     if (waiting != null) {
       waiting.clear();
     }
