@@ -26,6 +26,10 @@ pub enum ErrorKind {
     Syntax,
     /// Hive has the feature and the shell does not.
     Unsupported,
+    /// A query names a column that is not there.
+    UnknownColumn,
+    /// A query calls a function that is not there.
+    UnknownFunction,
     /// The statement parses but cannot be planned or carried out.
     Statement,
     /// A value does not suit its column or its file.

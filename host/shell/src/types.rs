@@ -15,6 +15,8 @@ use wasm_udf_host::{TimeUnit, Type, convert};
 
 use crate::{Error, Result, syntax};
 
+pub const TIMESTAMP_FORMAT: &str = "%Y-%m-%d %H:%M:%S%.f";
+
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Column {
     pub name: String,
@@ -86,7 +88,7 @@ pub fn check_distinct<'a>(names: impl IntoIterator<Item = &'a String>) -> Result
 
 /// Values that are not nested as text, with timestamps spelled as Hive does.
 pub fn to_text(values: &ArrayRef) -> Result<ArrayRef> {
-    let format_options = FormatOptions::new().with_timestamp_format(Some("%Y-%m-%d %H:%M:%S%.f"));
+    let format_options = FormatOptions::new().with_timestamp_format(Some(TIMESTAMP_FORMAT));
     let options = CastOptions {
         safe: false,
         format_options,

@@ -3,18 +3,18 @@
 use std::ops::ControlFlow;
 
 use datafusion::sql::sqlparser::ast::{
-    DuplicateTreatment, Expr, Function, FunctionArguments, Ident, NullTreatment, Value,
-    visit_expressions_mut,
+    CastKind, CeilFloorKind, DataType, DateTimeField, DuplicateTreatment, ExactNumberInfo, Expr,
+    Function, FunctionArguments, Ident, NullTreatment, Value, visit_expressions_mut,
 };
+use wasm_udf_host::Type;
 
 use super::explode;
 use super::walk::{Scope, arguments, last_part};
-use crate::{Error, Result, syntax};
+use crate::{Error, Result, syntax, types};
 
 /// Hive's name, and DataFusion's for the same function.
 const RENAMED: &[(&str, &str)] = &[
     ("array", "make_array"),
-    ("ceiling", "ceil"),
     ("lcase", "lower"),
     ("sort_array", "array_sort"),
     ("std", "stddev_pop"),
@@ -25,7 +25,13 @@ const RENAMED: &[(&str, &str)] = &[
 
 /// Hive's name, a number of arguments, and what the call means.
 const SPELLED_OUT: &[(&str, usize, &str)] = &[
+    ("ceiling", 1, CEILING),
     ("day", 1, "date_part('day', CAST($1 AS DATE))"),
+    (
+        "from_unixtime",
+        1,
+        "to_char(from_unixtime($1), '%Y-%m-%d %H:%M:%S')",
+    ),
     ("hour", 1, "date_part('hour', CAST($1 AS TIMESTAMP(6)))"),
     ("if", 3, "CASE WHEN $1 THEN $2 ELSE $3 END"),
     ("log", 1, "ln($1)"),
@@ -33,12 +39,15 @@ const SPELLED_OUT: &[(&str, usize, &str)] = &[
     ("month", 1, "date_part('month', CAST($1 AS DATE))"),
     ("regexp_extract", 2, "_hive_regexp_extract($1, $2, 1)"),
     ("regexp_extract", 3, "_hive_regexp_extract($1, $2, $3)"),
-    ("regexp_replace", 3, "regexp_replace($1, $2, $3, 'g')"),
+    ("regexp_replace", 3, "_hive_regexp_replace($1, $2, $3)"),
     ("size", 1, "coalesce(_hive_size($1), -1)"),
     ("split", 2, "_hive_split($1, $2)"),
     ("year", 1, "date_part('year', CAST($1 AS DATE))"),
 ];
 
+const CEILING: &str = "CAST(ceil($1) AS BIGINT)";
+/// `floor` or `ceil` with one argument.
+const WHOLE: CeilFloorKind = CeilFloorKind::DateTimeField(DateTimeField::NoDateTime);
 const COLLECTING: [&str; 2] = ["collect_list", "collect_set"];
 
 pub fn names() -> impl Iterator<Item = &'static str> {
@@ -65,6 +74,11 @@ pub fn translate(expr: &mut Expr, scope: &Scope) -> Result<()> {
             };
             Some(fill(template, &[*expr.clone(), *pattern.clone()])?)
         }
+        Expr::Ceil { expr, field: WHOLE } => Some(fill(CEILING, &[*expr.clone()])?),
+        Expr::Floor { expr, field: WHOLE } => {
+            Some(fill("CAST(floor($1) AS BIGINT)", &[*expr.clone()])?)
+        }
+        Expr::Cast { .. } => cast(expr)?,
         // Hive numbers a struct's members from col1, and DataFusion from c0.
         Expr::Struct { values, fields }
             if fields.is_empty() && !values.iter().any(|v| matches!(v, Expr::Named { .. })) =>
@@ -83,6 +97,32 @@ pub fn translate(expr: &mut Expr, scope: &Scope) -> Result<()> {
         *expr = translated;
     }
     Ok(())
+}
+
+/// A timestamp's cast to text or a number differs in Hive. DataFusion lets no planner see a cast,
+/// so it becomes a call for [`HiveExpressions`](super::expressions::HiveExpressions).
+fn cast(cast: &mut Expr) -> Result<Option<Expr>> {
+    let Expr::Cast {
+        kind: CastKind::Cast,
+        expr,
+        data_type,
+        ..
+    } = cast
+    else {
+        return Ok(None);
+    };
+    if *data_type == DataType::Decimal(ExactNumberInfo::None) {
+        *data_type = DataType::Decimal(ExactNumberInfo::PrecisionAndScale(10, 0));
+    }
+    let differs = matches!(
+        types::from_sql(data_type),
+        Ok(Type::Text | Type::Int32 | Type::Int64 | Type::Float64 | Type::Decimal { .. })
+    );
+    if !differs || matches!(**expr, Expr::Value(_)) {
+        return Ok(None);
+    }
+    let value = std::mem::replace(&mut **expr, Expr::value(Value::Null));
+    fill("cast_to_type($1, $2)", &[value, cast.clone()]).map(Some)
 }
 
 fn function(call: &mut Function) -> Result<Option<Expr>> {

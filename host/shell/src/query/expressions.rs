@@ -2,8 +2,8 @@
 
 use datafusion::arrow::datatypes::DataType;
 use datafusion::common::{DFSchema, Result, ScalarValue};
-use datafusion::functions::core::{greatest, least};
-use datafusion::functions::expr_fn::{character_length, coalesce, nullif};
+use datafusion::functions::core::{cast_to_type, greatest, least};
+use datafusion::functions::expr_fn::{character_length, coalesce, date_part, nullif, to_char};
 use datafusion::functions::string::{concat, concat_ws};
 use datafusion::functions::unicode::substr;
 use datafusion::functions_nested::expr_fn::{
@@ -17,6 +17,8 @@ use datafusion::logical_expr::{
     Expr, ExprSchemable, GetFieldAccess, Operator, binary_expr, cast, lit, when,
 };
 use datafusion::sql::sqlparser::ast::BinaryOperator;
+
+use crate::types::TIMESTAMP_FORMAT;
 
 #[derive(Debug)]
 pub struct HiveExpressions;
@@ -42,15 +44,18 @@ impl ExprPlanner for HiveExpressions {
             mut left,
             mut right,
         } = raw;
-        if right_type.is_numeric()
-            && !matches!(right, Expr::Literal(ScalarValue::Int64(Some(1..)), _))
-        {
-            right = nullif(right, lit(ScalarValue::new_zero(&right_type)?));
-        }
+        let may_be_zero = !matches!(right, Expr::Literal(ScalarValue::Int64(Some(1..)), _));
         let is_whole_or_text =
             |data_type: &DataType| data_type.is_integer() || data_type.is_string();
         if op == Divide && is_whole_or_text(&left_type) && is_whole_or_text(&right_type) {
-            left = cast(left, DataType::Float64);
+            (left, right) = (
+                cast(left, DataType::Float64),
+                cast(right, DataType::Float64),
+            );
+        }
+        let divisor_type = right.get_type(schema)?;
+        if may_be_zero && divisor_type.is_numeric() {
+            right = nullif(right, lit(ScalarValue::new_zero(&divisor_type)?));
         }
         Ok(PlannerResult::Planned(match op {
             Divide => left / right,
@@ -113,10 +118,17 @@ impl ExprPlanner for HiveExpressions {
         let RawScalarExpr { func, args } = &raw;
         let planned = if args.len() < 2 {
             None
+        } else if *func == cast_to_type() {
+            let target = args[1].get_type(schema)?;
+            Some(cast(castable(&args[0], &target, schema), target))
         } else if *func == concat() && !args.iter().any(is_list) {
             // Unlike DataFusion's concat, || is NULL if either side is.
-            Some(args.iter().cloned().fold(lit(""), |all, next| {
-                binary_expr(all, Operator::StringConcat, next)
+            Some(args.iter().fold(lit(""), |all, next| {
+                binary_expr(
+                    all,
+                    Operator::StringConcat,
+                    castable(next, &DataType::Utf8, schema),
+                )
             }))
         } else if *func == concat_ws() && args.iter().any(is_list) {
             let as_texts = |value: &Expr| {
@@ -147,5 +159,18 @@ impl ExprPlanner for HiveExpressions {
             None
         };
         Ok(planned.map_or(PlannerResult::Original(raw), PlannerResult::Planned))
+    }
+}
+
+/// As text a timestamp has a space in place of `T`, and as a number it counts seconds.
+fn castable(value: &Expr, target: &DataType, schema: &DFSchema) -> Expr {
+    match value.get_type(schema) {
+        Ok(DataType::Timestamp(..)) if target.is_string() => {
+            to_char(value.clone(), lit(TIMESTAMP_FORMAT))
+        }
+        Ok(DataType::Timestamp(..)) if target.is_numeric() => {
+            date_part(lit("epoch"), value.clone())
+        }
+        _ => value.clone(),
     }
 }

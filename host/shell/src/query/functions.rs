@@ -1,6 +1,6 @@
 //! The few common built-ins of Hive's that no function of DataFusion's can stand in for.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use datafusion::arrow::array::{Array, ArrayRef, AsArray, ListBuilder, StringBuilder};
 use datafusion::arrow::compute::{cast, kernels::length::length};
@@ -9,7 +9,7 @@ use datafusion::common::{Result, exec_datafusion_err, exec_err, plan_err};
 use datafusion::logical_expr::{
     ColumnarValue, ScalarFunctionArgs, ScalarUDF, ScalarUDFImpl, Signature, Volatility, create_udf,
 };
-use regex::Regex;
+use regex::{Captures, Regex};
 
 /// They are registered under this, so that their Hive names stay free for plugins.
 const PREFIX: &str = "_hive_";
@@ -18,7 +18,7 @@ pub fn is_internal(name: &str) -> bool {
     name.starts_with(PREFIX)
 }
 
-pub fn all() -> [Arc<ScalarUDF>; 3] {
+pub fn all() -> [Arc<ScalarUDF>; 4] {
     use DataType::{Int64, Utf8};
     let udf =
         |name: &str, takes: Vec<DataType>, gives, body: fn(&[ArrayRef]) -> Result<ArrayRef>| {
@@ -45,6 +45,12 @@ pub fn all() -> [Arc<ScalarUDF>; 3] {
             vec![Utf8, Utf8, Int64],
             Utf8,
             regexp_extract,
+        ),
+        udf(
+            "regexp_replace",
+            vec![Utf8, Utf8, Utf8],
+            Utf8,
+            regexp_replace,
         ),
         Size(Signature::any(1, Volatility::Immutable)).into(),
     ]
@@ -113,6 +119,32 @@ fn regexp_extract(values: &[ArrayRef]) -> Result<ArrayRef> {
         Ok(())
     })?;
     Ok(Arc::new(texts.finish()))
+}
+
+fn regexp_replace(values: &[ArrayRef]) -> Result<ArrayRef> {
+    let (replacements, mut texts) = (values[2].as_string::<i32>(), StringBuilder::new());
+    let (mut java, mut ours) = ("", String::new());
+    with_patterns(values, |place, row| {
+        if replacements.value(place) != java {
+            java = replacements.value(place);
+            ours = replacement(java);
+        }
+        let row = row.filter(|_| replacements.is_valid(place));
+        texts.append_option(row.map(|(text, regex)| regex.replace_all(text, &ours)));
+        Ok(())
+    })?;
+    Ok(Arc::new(texts.finish()))
+}
+
+/// Java's replacement text as the regex crate's, which has no escapes and would read `$1x` as one name.
+fn replacement(java: &str) -> String {
+    static SPECIAL: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(r"(?s)\\(.)|\$([0-9]+)").expect("it is valid"));
+    let respell = |found: &Captures| match found.get(1) {
+        Some(escaped) => escaped.as_str().replace('$', "$$"),
+        None => format!("${{{}}}", &found[2]),
+    };
+    SPECIAL.replace_all(java, respell).into()
 }
 
 /// The number of an array's or a map's items.

@@ -6,14 +6,12 @@ mod explode;
 mod expressions;
 mod functions;
 mod table_functions;
+mod unknown_names;
 mod walk;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use chrono::SubsecRound;
-use datafusion::common::{Column, SchemaError};
-use datafusion::error::DataFusionError;
 use datafusion::execution::{SendableRecordBatchStream, SessionStateBuilder};
 use datafusion::logical_expr::{DdlStatement, LogicalPlan};
 use datafusion::prelude::{DataFrame, SessionContext};
@@ -21,8 +19,7 @@ use datafusion::sql::parser::Statement;
 use datafusion::sql::sqlparser::ast::{self, Query};
 
 use crate::statements::Functions;
-use crate::syntax::{is_plain, quote_name};
-use crate::warehouse::{Snapshots, no_table};
+use crate::warehouse::Snapshots;
 use crate::{Error, Output, Result};
 pub use functions::is_internal;
 
@@ -87,14 +84,15 @@ impl Planner {
                 Ok(plan) => return column_names::finish(plan),
                 Err(error) => error,
             };
-            match other_case(&error).filter(|(typed, _)| !respelled.contains(typed)) {
+            match unknown_names::other_case(&error).filter(|(typed, _)| !respelled.contains(typed))
+            {
                 Some((typed, actual)) => {
                     walk::expressions(&mut statement, |expr| {
                         column_names::respell(expr, &typed, &actual)
                     })?;
                     respelled.push(typed);
                 }
-                None => return Err(planning_error(error)),
+                None => return Err(unknown_names::explain(error)),
             }
         }
     }
@@ -141,75 +139,4 @@ impl Planner {
         *start = start.map(|time| time.trunc_subsecs(6));
         DataFrame::new(state, plan)
     }
-}
-
-/// The column that was not found, and those that there are.
-fn missing_column(error: &DataFusionError) -> Option<(&Column, &[Column])> {
-    let DataFusionError::SchemaError(error, _) = error.find_root() else {
-        return None;
-    };
-    let SchemaError::FieldNotFound {
-        field,
-        valid_fields,
-    } = error.as_ref()
-    else {
-        return None;
-    };
-    Some((field, valid_fields))
-}
-
-/// The name that was not found, and the one column whose name differs from it only in case.
-fn other_case(error: &DataFusionError) -> Option<(String, String)> {
-    let (missing, columns) = missing_column(error)?;
-    // What looks like a table may be a struct.
-    let mut typed = [missing.name()]
-        .into_iter()
-        .chain(missing.relation.as_ref().map(|table| table.table()));
-    typed.find_map(|typed| {
-        let lower = typed.to_lowercase();
-        let mut names = columns
-            .iter()
-            .map(Column::name)
-            .filter(|name| name.to_lowercase() == lower);
-        // Inside a lateral call DataFusion lists no columns. A table's are all in lower case.
-        let actual = names.next().or(columns.is_empty().then_some(&lower))?;
-        (actual != typed && names.all(|other| other == actual))
-            .then(|| (typed.into(), actual.into()))
-    })
-}
-
-fn planning_error(error: DataFusionError) -> Error {
-    // DataFusion's own advice is to use double quotes, which here would make a string.
-    if let Some((typed, columns)) = missing_column(&error) {
-        let mut seen = HashSet::new();
-        let names = columns
-            .iter()
-            .map(|column| &column.name)
-            .filter(|name| !name.starts_with('_') && seen.insert(*name));
-        let names: Vec<_> = names
-            .map(|name| {
-                if is_plain(name) {
-                    name.clone()
-                } else {
-                    quote_name(name)
-                }
-            })
-            .collect();
-        let known = if names.is_empty() {
-            String::new()
-        } else {
-            format!("; the columns are {}", names.join(", "))
-        };
-        return Error::statement(format_args!(
-            "there is no column {}{known}",
-            typed.flat_name()
-        ));
-    }
-    if let DataFusionError::Plan(message) = error.find_root()
-        && let Some(name) = message.strip_prefix("table 'datafusion.default.")
-        && let Some(name) = name.strip_suffix("' not found")
-    {
-        return no_table(name);
-    }
-    error.into()
 }

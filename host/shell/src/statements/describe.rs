@@ -120,7 +120,8 @@ impl Session {
         let mut more = Vec::from_iter(
             (!synonyms.is_empty()).then(|| format!("Synonyms: {}", synonyms.join(", "))),
         );
-        more.extend(distinct(overloads.iter().map(|overload| &overload.details)));
+        let details = distinct(overloads.iter().map(|overload| &overload.details));
+        more.extend((!details.is_empty()).then(|| details.join("\n\n")));
         more.extend(overloads.iter().map(|overload| {
             format!(
                 "Signature:{}",

@@ -56,9 +56,18 @@ impl Ledger {
         let Some(json) = if_found(fs::read(&path)).cannot("read", &path)? else {
             return Ok(Self::default());
         };
-        let version: Version = serde_json::from_slice(&json).cannot("read", &path)?;
+        let damaged = |cause| {
+            format!(
+                "it is damaged ({cause}); remove it, and the files beside its folder count as another program's"
+            )
+        };
+        let version: Version = serde_json::from_slice(&json)
+            .map_err(damaged)
+            .cannot("read", &path)?;
         super::check_format(version.format, FORMAT, &path)?;
-        let ledger: Self = serde_json::from_slice(&json).cannot("read", &path)?;
+        let ledger: Self = serde_json::from_slice(&json)
+            .map_err(damaged)
+            .cannot("read", &path)?;
         let is_path = |entry: &&Entry| entry.name.contains('/') || is_hidden(&entry.name);
         match ledger.files.iter().chain(&ledger.removed).find(is_path) {
             Some(entry) => {

@@ -1,6 +1,6 @@
 //! Hive's syntax and built-in functions.
 
-use wasm_udf_shell::{quote_name, quote_string};
+use wasm_udf_shell::{ErrorKind, quote_name, quote_string};
 
 use crate::shell::Shell;
 
@@ -91,6 +91,14 @@ fn built_ins_give_hives_answers() {
         ("SELECT collect_list(name), collect_set(name) FROM p WHERE id = 3", "[]|[]"),
         ("SELECT collect_list(name) OVER (ORDER BY id) FROM p ORDER BY id", "[Ann]\n[Ann, Bob]\n[Ann, Bob]"),
         ("SELECT year('2020-03-04'), month('2020-03-04 05:06:07'), hour('2020-03-04 05:06:07')", "2020|3|5"),
+        (r"SELECT regexp_replace('a1', '(\\d)', '$1x'), regexp_replace('a.b', '\\.', '\\\\'), regexp_replace('a', 'a', '\\$')", r"a1x|a\b|$"),
+        ("SELECT '7' / '2', floor(1.5), ceil(1.5), ceiling(-1.5), floor(7 / 2), CAST(1.55 AS DECIMAL)", "3.5|1|2|-1|3|2"),
+        (
+            "SELECT CAST(t AS STRING), CAST(t AS BIGINT), concat('at ', t), from_unixtime(0), CAST(1 + 1 AS STRING)
+             FROM (SELECT CAST('1970-01-01 00:00:05' AS TIMESTAMP) t) s",
+            "1970-01-01 00:00:05|5|at 1970-01-01 00:00:05|1970-01-01 00:00:00|2",
+        ),
+        ("SELECT CAST(sum(id) AS STRING), CAST(id % 2 AS INT) FROM p GROUP BY CAST(id % 2 AS INT) ORDER BY 1", "2|0\n4|1"),
         ("SELECT name FROM p ORDER BY name", "NULL\nAnn\nBob"),
         ("SELECT '10' > 9, NULL <=> NULL, 1 == 1, if(true, 1 + 2, 0) * 2", "true|true|true|6"),
     ]);
@@ -224,6 +232,15 @@ fn what_the_shell_lacks_is_refused_by_name() {
         ),
         ("SELECT * FROM nowhere", "there is no table nowhere"),
     ]);
+}
+
+#[test]
+fn an_unknown_name_has_a_kind_of_its_own() {
+    let shell = Shell::new();
+    let kind = |query| shell.try_run(query).unwrap_err().kind();
+    assert_eq!(kind("SELECT nope"), ErrorKind::UnknownColumn);
+    assert_eq!(kind("SELECT nope(1)"), ErrorKind::UnknownFunction);
+    assert_eq!(kind("SELECT * FROM nope(1)"), ErrorKind::UnknownFunction);
 }
 
 #[test]

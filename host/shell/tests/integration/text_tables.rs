@@ -21,10 +21,10 @@ fn well_formed_files_read_as_in_hive() {
     let escaped = r"ROW FORMAT DELIMITED FIELDS TERMINATED BY ',' ESCAPED BY '\\'";
     for (content, columns, format, rows) in [
         (
-            "a\n\nb,\n\\N,\\N\nNULL,+007",
+            "a\nb,\n\\N,\\N\nNULL,+007",
             "s STRING, n INT",
             COMMAS,
-            "a|NULL\n|NULL\nb|NULL\nNULL|NULL\nNULL|7",
+            "a|NULL\nb|NULL\nNULL|NULL\nNULL|7",
         ),
         ("\u{feff}1\r\n2\r3\n4", "n INT", COMMAS, "1\n2\n3\n4"),
         ("\u{feff}", "n INT", COMMAS, ""),
@@ -93,6 +93,26 @@ fn well_formed_files_read_as_in_hive() {
         over(content, columns, format)
             .check(&[("SELECT * FROM t", rows), ("SELECT * FROM hive", rows)]);
     }
+}
+
+#[test]
+fn a_blank_line_is_a_row_only_where_it_can_be_a_value() {
+    let content = "a\n\n  \n,\n\n";
+    over(content, "s STRING, n INT", COMMAS).check(&[
+        ("SELECT * FROM t", "a|NULL\n|NULL"),
+        ("SELECT * FROM hive", "a|NULL\n|NULL\n  |NULL\n|NULL\n|NULL"),
+    ]);
+    over(content, "s STRING", "").check(&[("SELECT count(*) FROM t", "5")]);
+}
+
+#[test]
+fn an_error_names_a_header_or_quotes_as_its_cause() {
+    over("Title\n\nS,N\na,1", "s STRING, n INT", COMMAS).check_errors(&[(
+        "SELECT * FROM t",
+        "line 3, column 2 (n int): \"N\" is not a valid int; skip a header with TBLPROPERTIES ('skip.header.line.count'='3')",
+    )]);
+    over("\"a,b\",1", "s STRING, n INT", COMMAS)
+        .check_errors(&[("SELECT * FROM t", "knows no quotes")]);
 }
 
 #[test]
@@ -173,6 +193,14 @@ fn a_file_of_another_kind_is_converted_or_named() {
     shell.write("unmarked", utf16("tea,1\r\n"));
     shell.write("packed", b"\x1f\x8b\x08");
     shell.write("semicolons", "a;1\nb;2\n");
+    shell.write("decimal_commas", "a;1,5;x\nb;2;y\n");
+    shell.run(&format!(
+        "CREATE TABLE three (a STRING, b STRING, c STRING) {COMMAS}"
+    ));
+    shell.check_errors(&[(
+        "LOAD DATA INPATH '~/decimal_commas' INTO TABLE three",
+        "separated by ';'",
+    )]);
     shell.check(&[(
         "LOAD DATA INPATH '~/marked' INTO TABLE t; SELECT * FROM t",
         "thé|1",

@@ -1,6 +1,7 @@
 //! What the warehouse promises: whole tables, no harm to others' files, and a lasting format.
 
 use std::fs;
+use std::process::Command;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use futures::TryStreamExt;
@@ -234,4 +235,29 @@ fn files_left_by_a_crashed_drop_do_not_pass_to_a_new_table() {
             .unwrap();
         shell.check(&[(reuse, ""), ("SELECT * FROM t", "2")]);
     }
+}
+
+/// `tests/format-1` was written by the first release, from `made-by.sql`. It must never be made anew.
+#[test]
+fn a_warehouse_in_format_1_opens() {
+    let shell = Shell::new();
+    let saved = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/format-1/warehouse");
+    assert!(
+        Command::new("cp")
+            .arg("-R")
+            .arg(saved)
+            .arg(shell.path(""))
+            .status()
+            .unwrap()
+            .success()
+    );
+    shell.check(&[
+        ("SHOW TABLES; DESCRIBE marks", "marks\nprices\nraw\nstudent|string|first name\nmarks|int|\nnotes|map<string,array<date>>|"),
+        ("SELECT student, grace(marks), notes FROM marks", "Asha, B|33|{absent: [2026-01-02, 2026-01-03]}\nChen|NULL|NULL"),
+        ("SELECT * FROM prices", "1.25|2026-01-02T03:04:05.678|{code: 61, sold: true}"),
+        ("SELECT * FROM raw", "1\nNULL"),
+        ("INSERT OVERWRITE TABLE marks SELECT * FROM marks WHERE marks IS NULL; SELECT student FROM marks", "Chen"),
+        ("DROP TABLE marks; DROP TABLE prices; DROP TABLE raw; DROP FUNCTION grace", ""),
+    ]);
+    assert_eq!(shell.list("warehouse"), "catalog.sqlite files");
 }

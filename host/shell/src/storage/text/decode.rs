@@ -82,15 +82,8 @@ impl Decoder<'_> {
             }
             if let (Some(extra), true) = (fields.rest, self.strict) {
                 let (extra, count, delimiter) = (excerpt(extra), members.len(), shown(delimiter));
-                let quoted = record.is_some_and(|record| record.contains('"'));
-                let hint = if quoted {
-                    " (quotes do not protect a delimiter here)"
-                } else {
-                    ""
-                };
-                let problem = format!(
-                    "{extra} is extra, after the {count} fields separated by {delimiter}{hint}"
-                );
+                let problem =
+                    format!("{extra} is extra, after the {count} fields separated by {delimiter}");
                 return Err(Malformed { row, problem });
             }
         }

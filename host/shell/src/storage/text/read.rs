@@ -14,8 +14,6 @@ use crate::warehouse::Definition;
 use crate::{Error, Result};
 
 const BLOCK_BYTES: u64 = 1 << 20;
-const LENIENT: &str =
-    "fix the file, or read it as Hive does with TBLPROPERTIES ('malformed.fields'='null')";
 
 pub fn read(
     Split { file, bytes }: Split,
@@ -73,36 +71,38 @@ fn first_row(file: &DataFile, format: &TextFormat) -> Result<u64> {
 }
 
 /// Fails if the file's lines are plainly separated by something other than the table's delimiter.
-/// They would all pass for a first column with the others missing.
+/// They would all pass for rows with their last fields missing.
 pub fn check_delimiter(file: &DataFile, table: &Definition) -> Result<()> {
     let Format::Text(format) = &table.format else {
         return Ok(());
     };
-    let start = first_row(file, format)?;
-    let sample = file.read(start..line_start(file, start + BLOCK_BYTES)?)?;
-    if !table.strict
-        || table.columns.len() == 1
-        || table.columns[0].data_type.to_arrow().is_nested()
-        || sample.contains(&format.field)
-    {
+    let wanted = table.columns.len() - 1;
+    if !table.strict || wanted == 0 || table.columns[0].data_type.to_arrow().is_nested() {
         return Ok(());
     }
-    let lines: Vec<_> = sample
+    let start = first_row(file, format)?;
+    let sample = file.read(start..line_start(file, start + BLOCK_BYTES)?)?;
+    let lines = sample
         .split(|byte| matches!(byte, b'\n' | b'\r'))
-        .filter(|line| !line.is_empty())
-        .collect();
-    let in_every_line =
-        |byte: &u8| !lines.is_empty() && lines.iter().all(|line| line.contains(byte));
-    match b"\x01\t;|,".iter().copied().find(in_every_line) {
-        Some(found) => Err(Error::data(format_args!(
-            "{}: its fields are separated by {found}, not by the table's {}; create the table with \
-             FIELDS TERMINATED BY {found}",
-            file.path.display(),
-            shown(format.field),
-            found = shown(found),
-        ))),
-        None => Ok(()),
-    }
+        .filter(|line| !line.trim_ascii().is_empty());
+    let counts = |byte: u8| {
+        lines
+            .clone()
+            .map(move |line| memchr::memchr_iter(byte, line).count())
+    };
+    let Some(most) = counts(format.field).max().filter(|&most| most < wanted) else {
+        return Ok(());
+    };
+    let fits = |&other: &u8| counts(other).all(|count| count == wanted || most == 0 && count > 0);
+    let Some(found) = b"\x01\t;|,".iter().copied().find(fits).map(shown) else {
+        return Ok(());
+    };
+    Err(Error::data(format_args!(
+        "{}: its fields are separated by {found}, not by the table's {}; create the table with \
+         FIELDS TERMINATED BY {found}",
+        file.path.display(),
+        shown(format.field),
+    )))
 }
 
 struct Reader {
@@ -125,28 +125,37 @@ impl Reader {
             }
             self.read_block()?;
         }
+        // Only in a table of one column can a blank line be a value that someone wrote.
+        let Definition {
+            columns, strict, ..
+        } = &self.projection.table;
+        let is_row = |line: &str| {
+            !strict
+                || columns.len() == 1
+                || line
+                    .bytes()
+                    .any(|byte| byte != b' ' || byte == self.format.field)
+        };
         let mut lines = Vec::with_capacity(BATCH_ROWS);
         let mut rest = &self.block[self.taken..];
         while !rest.is_empty() && lines.len() < BATCH_ROWS {
             let (end, next) = line_end(rest.as_bytes()).unwrap_or((rest.len(), rest.len()));
-            lines.push(&rest[..end]);
+            lines.extend(Some(&rest[..end]).filter(|line| is_row(line)));
             rest = &rest[next..];
         }
-        let start = self.block_start + self.taken as u64;
         self.taken = self.block.len() - rest.len();
 
         let decoder = Decoder {
             format: &self.format,
-            strict: self.projection.table.strict,
+            strict: *strict,
         };
-        let columns = decoder.rows(
-            &lines,
-            &self.projection.table.columns,
-            &self.projection.wanted,
-        );
-        let columns =
-            columns.map_err(|(column, malformed)| self.locate(start, column, malformed))?;
-        self.projection.batch(columns, lines.len()).map(Some)
+        let decoded = decoder
+            .rows(&lines, columns, &self.projection.wanted)
+            .map_err(|(column, Malformed { row, problem })| {
+                let offset = lines[row].as_ptr().addr() - self.block.as_ptr().addr();
+                self.explain(offset, lines[row], column, &problem)
+            })?;
+        self.projection.batch(decoded, lines.len()).map(Some)
     }
 
     fn read_block(&mut self) -> Result<()> {
@@ -162,11 +171,11 @@ impl Reader {
                 let before = String::from_utf8_lossy(&error.as_bytes()[..valid]);
                 let line = before.rsplit(['\n', '\r']).next().unwrap_or_default();
                 let column = Parts::new(line, self.format.field, self.format.escape).count() - 1;
-                let problem = "the text is not UTF-8 (iconv converts it)".into();
-                return Err(self.locate(
-                    self.block_start + valid as u64,
+                return Err(self.explain(
+                    valid,
+                    "",
                     column,
-                    Malformed { row: 0, problem },
+                    "the text is not UTF-8 (iconv converts it)",
                 ));
             }
         };
@@ -174,21 +183,34 @@ impl Reader {
         Ok(())
     }
 
-    /// `malformed.row` counts from the line that holds `position`.
-    fn locate(&self, position: u64, column: usize, malformed: Malformed) -> Error {
-        let line = match line_number(&self.file, position) {
-            Ok(line) => line + malformed.row as u64,
+    /// Reports a problem with `line`, which is at `offset` in the block.
+    fn explain(&self, offset: usize, line: &str, place: usize, problem: &str) -> Error {
+        let number = match line_number(&self.file, self.block_start + offset as u64) {
+            Ok(number) => number,
             Err(error) => return error,
         };
-        let named = self.projection.table.columns.get(column);
+        let column = self.projection.table.columns.get(place);
+        let field = Parts::new(line, self.format.field, self.format.escape).nth(place);
+        let way_out = match column.zip(field) {
+            Some((column, field)) if field.to_lowercase() == column.name => {
+                &format!("skip a header with TBLPROPERTIES ('skip.header.line.count'='{number}')")
+            }
+            _ if line.contains('"') => {
+                "a text table knows no quotes, so for CSV select FROM 'file.csv'"
+            }
+            _ => {
+                "fix the file, or read it as Hive does with TBLPROPERTIES ('malformed.fields'='null')"
+            }
+        };
         let named =
-            named.map(|column| format!(" ({} {})", column.name, type_name(&column.data_type)));
-        Error::data(format_args!(
-            "{}, line {line}, column {}{}: {}; {LENIENT}",
+            column.map(|column| format!(" ({} {})", column.name, type_name(&column.data_type)));
+        let (path, place, named) = (
             self.file.path.display(),
-            column + 1,
+            place + 1,
             named.unwrap_or_default(),
-            malformed.problem,
+        );
+        Error::data(format_args!(
+            "{path}, line {number}, column {place}{named}: {problem}; {way_out}"
         ))
     }
 }

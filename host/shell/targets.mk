@@ -1,0 +1,6 @@
+.PHONY: bench-shell
+
+bench: bench-shell
+
+bench-shell: release plugins
+	python3 host/shell/bench.py
