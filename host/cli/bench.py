@@ -99,11 +99,17 @@ def memory(folder: Path) -> None:
 
 
 def throughput(folder: Path) -> None:
-    print("\n| `strip`, file to file | One core | Two cores | Two against one | Against built-in `trim` |")
+    print(
+        "\n| `strip`, file to file | One core | Two cores | Two against one | Against built-in `trim` |"
+    )
     print("|---|--:|--:|--:|--:|")
     for name in ("csv", "parquet", "jsonl"):
         source = generate(folder / f"in.{name}", THROUGHPUT_ROWS)
-        runs = [(strip_command(source), 1), (strip_command(source), 2), (strip_command(source, "trim(name)"), 2)]
+        runs = [
+            (strip_command(source), 1),
+            (strip_command(source), 2),
+            (strip_command(source, "trim(name)"), 2),
+        ]
         best = [float("inf")] * len(runs)
         for turn in range(ROUNDS):
             for index, (command, cores) in enumerate(runs):
@@ -112,7 +118,9 @@ def throughput(folder: Path) -> None:
                 if turn == 0:
                     check(output_of(source), THROUGHPUT_ROWS)
         one, two, built_in = (THROUGHPUT_ROWS / taken / 1e6 for taken in best)
-        print(f"| {name} | {one:.1f}M rows/s | {two:.1f}M rows/s | {two / one:.2f}x | {two / built_in:.2f}x |")
+        print(
+            f"| {name} | {one:.1f}M rows/s | {two:.1f}M rows/s | {two / one:.2f}x | {two / built_in:.2f}x |"
+        )
 
 
 def main() -> None:

@@ -119,19 +119,18 @@ pub struct QueryOptions {
 impl QueryOptions {
     pub fn session(
         &self,
-        plugins: impl IntoIterator<Item = (impl AsRef<Path>, Option<impl AsRef<str>>)>,
+        runtime: Runtime,
+        plugins: &[Plugin],
         mut options: wasm_udf_shell::Options,
         read: ReadOptions,
     ) -> Result<Session> {
         options.null_on_error = self.null_on_error;
-        let runtime = self.sandbox.runtime();
-        let session = Session::new(runtime.clone(), options)?;
+        let session = Session::new(runtime, options)?;
         for file in &self.add_file {
             session.add_file(file)?;
         }
-        for (path, sha256) in plugins {
-            let plugin = load(&runtime, path.as_ref(), sha256.as_ref().map(AsRef::as_ref))?;
-            session.register_plugin(&plugin, self.prefix.as_deref())?;
+        for plugin in plugins {
+            session.register_plugin(plugin, self.prefix.as_deref())?;
         }
         let context = session.context();
         let catalogs = Arc::clone(context.state_ref().read().catalog_list());

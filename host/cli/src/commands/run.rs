@@ -5,10 +5,10 @@ use std::os::unix::fs::FileTypeExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use anyhow::{Result, anyhow};
+use anyhow::{Error, Result, anyhow};
 use clap::{Args, ValueHint};
-use datafusion::logical_expr::LogicalPlan;
 use indicatif::{ProgressBar, ProgressStyle};
+use wasm_udf_host::Plugin;
 use wasm_udf_shell::Session;
 
 use super::plan;
@@ -59,39 +59,45 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         permanent_functions: false,
         ..Default::default()
     };
-    let plugin = [(&arguments.plugin.path, arguments.plugin.sha256.as_ref())];
+    let runtime = arguments.query.sandbox.runtime();
+    let plugins = [arguments.plugin.load(&runtime)?];
     let session = arguments
         .query
-        .session(plugin, options, ReadOptions::default())?;
+        .session(runtime, &plugins, options, ReadOptions::default())?;
     let mut out = output.map_or_else(Destination::stdout, Destination::file)?;
 
     // The line feed ends a trailing comment.
-    let select = format!("SELECT {}\n", arguments.expressions);
+    let mut select = format!("SELECT {}\n", arguments.expressions);
     let progress = progress_bar(&out);
-    let (plan, table, input_format) = match rows_or_plan(&arguments, &session, &select).await? {
-        Rows::None(plan) => (*plan, None, InputFormat::Text),
-        Rows::From(path) => {
-            let mut read = arguments.query.read.clone();
-            read.whole_pieces = named_format == Some(Format::Parquet);
-            let source = Source::open(path)?;
-            let format = read.input_format.unwrap_or_else(|| source.format());
-            let table = FileTable::open(source, format, &read)?.with_progress(progress.clone());
-            session
-                .context()
-                .register_table("input", Arc::new(table.clone()))?;
-            (
-                session.plan(&format!("{select}FROM input")).await?,
-                Some(table),
-                format,
-            )
-        }
-    };
+    let (mut table, mut input_format) = (None, InputFormat::Text);
+    if let Some(path) = input(&arguments, &session, &select).await {
+        let mut read = arguments.query.read.clone();
+        read.whole_pieces = named_format == Some(Format::Parquet);
+        let source = Source::open(path)?;
+        input_format = read.input_format.unwrap_or_else(|| source.format());
+        let file = FileTable::open(source, input_format, &read)?.with_progress(progress.clone());
+        session
+            .context()
+            .register_table("input", Arc::new(file.clone()))?;
+        select += "FROM input";
+        table = Some(file);
+    }
     let format = named_format.unwrap_or(match input_format {
         _ if out.is_terminal() => Format::Table,
         InputFormat::Parquet if output.is_none() => Format::Csv,
         like_input => like_input.into(),
     });
 
+    let prefix = arguments.query.prefix.as_deref();
+    let plan = session.plan(&select).await;
+    let plan = plan.map_err(|error| {
+        with_advice(
+            &error,
+            &plugins[0],
+            prefix,
+            table.as_ref().map(|_| input_format),
+        )
+    })?;
     let (schema, jobs) = plan::jobs(session.context(), &plan, table.as_ref()).await?;
     let written = output::write(jobs, &schema, format, None, &mut out).await;
     progress.finish_and_clear();
@@ -99,37 +105,56 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     Ok(out.finish()?)
 }
 
-enum Rows<'a> {
-    From(&'a Path),
-    None(Box<LogicalPlan>),
-}
-
 /// A script's standard input is often a pipe that nobody writes to, so without `--input` it is read
 /// only if the expressions need rows.
-async fn rows_or_plan<'a>(
-    arguments: &'a Arguments,
-    session: &Session,
-    select: &str,
-) -> Result<Rows<'a>> {
-    let stdin = Rows::From(Path::new(STDIN));
+async fn input<'a>(arguments: &'a Arguments, session: &Session, select: &str) -> Option<&'a Path> {
     if let Some(path) = &arguments.input {
-        return Ok(Rows::From(path));
+        return Some(path);
     }
-    if arguments.query.read.input_format.is_some() {
-        return Ok(stdin);
-    }
-    match session.plan(select).await {
-        Ok(plan) if plan::is_row_by_row(&plan) || !stdin_is_redirected() => {
-            Ok(Rows::None(plan.into()))
+    let needs_rows = async || match session.plan(select).await {
+        Ok(plan) => !plan::is_row_by_row(&plan),
+        Err(_) => {
+            let over_a_line = format!("{select}FROM (SELECT '' AS line) input");
+            session.plan(&over_a_line).await.is_ok()
         }
-        Err(error) if !stdin_is_redirected() => Err(match error.to_string() {
-            message if message.contains("field named") || message.contains("no tables") => {
-                anyhow!("{message}\nThere is no input; name a file with --input, or pipe text in")
-            }
-            _ => error.into(),
-        }),
-        _ => Ok(stdin),
-    }
+    };
+    let named = arguments.query.read.input_format.is_some();
+    (named || (stdin_is_redirected() && needs_rows().await)).then_some(Path::new(STDIN))
+}
+
+/// `input` is the input's format, if there is any.
+fn with_advice(
+    error: &wasm_udf_shell::Error,
+    plugin: &Plugin,
+    prefix: Option<&str>,
+    input: Option<InputFormat>,
+) -> Error {
+    let message = error.to_string();
+    let advice = match input {
+        _ if message.starts_with("Invalid function")
+            || message.starts_with("there is no function") =>
+        {
+            let names = plugin.names(prefix, |_| false).into_iter().flatten();
+            format!(
+                "The plugin has {}.",
+                Vec::from_iter(names.map(|(name, _)| name)).join(", ")
+            )
+        }
+        _ if !message.starts_with("there is no column") => return anyhow!(message),
+        None => "Name a file with --input. Piped text has one column, `line`, unless \
+                 --input-format says otherwise."
+            .to_owned(),
+        Some(InputFormat::Text) => {
+            "The input was read as plain text; name its format with --input-format.".to_owned()
+        }
+        Some(InputFormat::Csv | InputFormat::Tsv) => {
+            "The names come from the first line. Leave out a title above the header \
+             with --skip LINES, or name the columns with --columns."
+                .to_owned()
+        }
+        Some(InputFormat::Jsonl | InputFormat::Parquet) => return anyhow!(message),
+    };
+    anyhow!("{message}\n{advice}")
 }
 
 /// A terminal and /dev/null are character devices.

@@ -8,7 +8,7 @@ use tokio::signal::unix::SignalKind;
 use super::prompt;
 use super::statement::Shell;
 use crate::input::read_text;
-use crate::options::QueryOptions;
+use crate::options::{QueryOptions, load};
 use crate::output::{Destination, Format};
 use crate::{interrupt, report};
 
@@ -58,8 +58,10 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
              or INSERT OVERWRITE DIRECTORY ... STORED AS PARQUET"
         );
     }
-    let plugins =
-        (arguments.plugin.iter().enumerate()).map(|(index, path)| (path, pins.get(index)));
+    let runtime = arguments.query.sandbox.runtime();
+    let plugins = (arguments.plugin.iter().enumerate())
+        .map(|(index, path)| load(&runtime, path, pins.get(index).map(String::as_str)))
+        .collect::<Result<Vec<_>>>()?;
     let options = wasm_udf_shell::Options {
         warehouse: arguments.warehouse,
         ..Default::default()
@@ -67,7 +69,9 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
     let read = &arguments.query.read;
     let mut out = Destination::stdout()?;
     let shell = Shell {
-        session: arguments.query.session(plugins, options, read.clone())?,
+        session: arguments
+            .query
+            .session(runtime, &plugins, options, read.clone())?,
         format: (arguments.format).unwrap_or(if out.is_terminal() {
             Format::Table
         } else {

@@ -58,6 +58,9 @@ fn survey(chunk: &Chunk) -> Result<Members> {
         let outcome = match Json::parse(line) {
             Ok(Json::Object(members)) => columns.observe(&members),
             Ok(_) => Err(format!("this is not an object. {WAY_OUT}")),
+            Err(_) if line.contains(": NaN") || line.contains("Infinity") => {
+                Err("not valid JSON: NaN and Infinity need quotes, or write null".to_owned())
+            }
             Err(error) => Err(format!("not valid JSON: {}. {WAY_OUT}", complaint(&error))),
         };
         let offset = line.as_ptr().addr() - text.as_ptr().addr();

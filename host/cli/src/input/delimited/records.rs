@@ -72,7 +72,7 @@ impl Records {
             if self.dialect.quotes && written.first() == Some(&b'"') {
                 // The parser would take `"a" b` for `a b`.
                 let doubled = value.iter().filter(|&&byte| byte == b'"').count();
-                if written.len() != value.len() + doubled + 2 {
+                if !written.ends_with(b"\"") || written.len() != value.len() + doubled + 2 {
                     return Err(self.bad_quote("text follows a closing quote"));
                 }
             }
