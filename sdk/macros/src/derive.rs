@@ -105,7 +105,6 @@ fn sql_type(input: &DeriveInput, members: &[Member]) -> TokenStream {
         types(members),
     );
     quote! {
-        #[diagnostic::do_not_recommend]
         impl #parameters ::wasm_udf::SqlType for #name #arguments #clauses {
             fn sql_type() -> ::wasm_udf::Type {
                 ::wasm_udf::Type::Struct(::std::vec::Vec::from([
@@ -114,7 +113,6 @@ fn sql_type(input: &DeriveInput, members: &[Member]) -> TokenStream {
             }
         }
 
-        #[diagnostic::do_not_recommend]
         impl #parameters __sdk::Item for #name #arguments #clauses {}
     }
 }
@@ -131,7 +129,6 @@ fn to_sql(input: &DeriveInput, members: &[Member]) -> TokenStream {
         types(members),
     );
     quote! {
-        #[diagnostic::do_not_recommend]
         impl #parameters ::wasm_udf::ToSql for #name #arguments #clauses {
             type Builder = __sdk::StructBuilder<#builders>;
 
@@ -165,7 +162,6 @@ fn from_sql(input: &DeriveInput, members: &[Member]) -> TokenStream {
         _ => quote!(Self { #(#fields: #values),* }),
     };
     quote! {
-        #[diagnostic::do_not_recommend]
         impl #parameters ::wasm_udf::FromSql<#row> for #name #arguments #clauses {
             const PARTIAL: bool = true;
             type Reader = #all::Reader;

@@ -51,7 +51,12 @@ fn definition(path: &Path) -> TokenStream {
         if let Some(name) = path.get_ident() {
             let hash = hash_of(name);
             let key = quote_spanned!(name.span()=> ::wasm_udf::__private::Name<#hash>);
-            return quote!(::wasm_udf::__private::definition_named::<#key, _>(#name));
+            // The import keeps the author's own import of the function from being called unused.
+            return quote!({
+                #[allow(unused_imports)]
+                use #name as _;
+                ::wasm_udf::__private::definition_named::<#key, _>()
+            });
         }
         last.ident = marker_of(&last.ident);
     }

@@ -1,6 +1,6 @@
 //! Small questions about Rust syntax.
 
-use proc_macro2::{Span, TokenStream, TokenTree};
+use proc_macro2::{TokenStream, TokenTree};
 use quote::{ToTokens, format_ident};
 use syn::ext::IdentExt;
 use syn::visit_mut::VisitMut;
@@ -93,18 +93,6 @@ pub fn elide_lifetimes(ty: &Type) -> (Type, Vec<Lifetime>) {
     let (mut ty, mut found) = (ty.clone(), Elide(Vec::new()));
     found.visit_type_mut(&mut ty);
     (ty, found.0)
-}
-
-/// The first and last token's spans. Stable Rust cannot join them, but a diagnostic about an
-/// expression that begins with one and ends with the other covers all between.
-pub fn ends(tokens: impl ToTokens) -> (Span, Span) {
-    let spans: Vec<_> = tokens
-        .into_token_stream()
-        .into_iter()
-        .map(|token| token.span())
-        .collect();
-    let first = spans.first().copied().unwrap_or_else(Span::call_site);
-    (first, spans.last().copied().unwrap_or(first))
 }
 
 pub fn mentions(tokens: TokenStream, word: &str) -> bool {

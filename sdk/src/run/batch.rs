@@ -145,19 +145,17 @@ pub struct Input<'a, T: FromSql<'a>> {
     name: &'static str,
 }
 
-impl<'a, T: FromSql<'a>> Input<'a, T> {
-    #[inline(always)]
-    pub fn get(&self, Row(row): Row) -> Result<T> {
-        let row = if T::REPEATED { row } else { row & self.mask };
-        if T::PARTIAL
-            && let Some(array) = self.doubtful
-        {
-            T::check(array, row).map_err(|problem| misfit(self.name, problem))?;
-        }
-        // SAFETY: `Batch::new` saw that the column has one value or one for each row, and the
-        // host leaves out rows with a NULL that `T` does not take.
-        Ok(unsafe { T::read(&self.reader, row) })
+#[inline(always)]
+pub fn value<'a, T: FromSql<'a>>(input: &Input<'a, T>, Row(row): Row) -> Result<T> {
+    let row = if T::REPEATED { row } else { row & input.mask };
+    if T::PARTIAL
+        && let Some(array) = input.doubtful
+    {
+        T::check(array, row).map_err(|problem| misfit(input.name, problem))?;
     }
+    // SAFETY: `Batch::new` saw that the column has one value or one for each row, and the host
+    // leaves out rows with a NULL that `T` does not take.
+    Ok(unsafe { T::read(&input.reader, row) })
 }
 
 #[cold]
@@ -171,13 +169,14 @@ pub struct Variadic<'a, T: FromSql<'a>> {
     values: Vec<T>,
 }
 
-impl<'a, T: FromSql<'a>> Variadic<'a, T> {
-    #[inline]
-    pub fn get(&mut self, row: Row) -> Result<&[T]> {
-        self.values.clear();
-        for input in &self.inputs {
-            self.values.push(input.get(row)?);
-        }
-        Ok(&self.values)
+#[inline]
+pub fn values<'a, 'b, T: FromSql<'a>>(
+    variadic: &'b mut Variadic<'a, T>,
+    row: Row,
+) -> Result<&'b [T]> {
+    variadic.values.clear();
+    for input in &variadic.inputs {
+        variadic.values.push(value(input, row)?);
     }
+    Ok(&variadic.values)
 }

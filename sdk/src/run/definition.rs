@@ -38,7 +38,7 @@ pub trait Named<Marker> {
     fn definition() -> Definition;
 }
 
-pub fn definition_named<N: Named<Marker>, Marker>(_function: impl Sized) -> Definition {
+pub fn definition_named<N: Named<Marker>, Marker>() -> Definition {
     N::definition()
 }
 

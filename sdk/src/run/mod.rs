@@ -13,7 +13,7 @@ mod scalar;
 mod table;
 
 pub use aggregate::{State, aggregate};
-pub use batch::{Batch, Input, Row, Variadic};
+pub use batch::{Batch, value, values};
 pub(crate) use call::fill_variables;
 pub use call::{Call, Instance, argument_types, fixed_file};
 pub use columns::column_writer_type;
@@ -21,7 +21,7 @@ pub use columns::{Column, Results, columns, whole, whole_result_type, write_colu
 pub use definition::{Definition, Kind, Name, Named, Parameter, Plugin, Udf, definition_named};
 pub use definition::{never, result_type, writer_type};
 pub(crate) use outcome::message_of;
-pub use outcome::{Same, done, fallible, fresh, nothing, write, write_into};
+pub use outcome::{Same, fallible, fresh, nothing, write, write_into};
 pub use prepared::Prepared;
 pub use scalar::{rows, scalar};
 pub use table::{expand, row_type, table};

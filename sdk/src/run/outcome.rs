@@ -42,11 +42,6 @@ pub fn fallible<T, R: Fallible<T>>(outcome: R) -> Result<T> {
     outcome.into_result()
 }
 
-#[inline(always)]
-pub fn done<R: Fallible<()>>(outcome: R) -> Result<()> {
-    outcome.into_result()
-}
-
 #[diagnostic::on_unimplemented(
     message = "`{Self}` needs an `initialize` method or `#[derive(Default)]`",
     label = "nothing makes this"
