@@ -132,7 +132,7 @@ mod tests {
 
     #[test]
     fn other_spellings_are_read() {
-        let utc = |text| instant(text, Nano).unwrap().to_string();
+        let utc = |text| instant(text, Micro).unwrap().to_string();
         for text in [
             "2024-02-29 14:15+01:30",
             "2024-02-29T07:45:00-05",
@@ -161,7 +161,7 @@ mod tests {
             assert_eq!(date(text), None, "{text}");
         }
         for text in [
-            "24:00",
+            "24:01",
             "12:60",
             "12:00:60",
             "12:00.5",

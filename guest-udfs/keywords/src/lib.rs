@@ -3,7 +3,7 @@
 mod cleaner;
 mod removal;
 
-use wasm_udf::{Result, SideFile, Struct, TextWriter, udf};
+use wasm_udf::{ColumnWriter, List, Result, SideFile, Struct, TextWriter, udf};
 
 use cleaner::Masker;
 use removal::Remover;
@@ -33,6 +33,7 @@ struct Cleaner(Masker);
 /// of its own, as in "what a d a r n mess". Chinese, Japanese, Thai, Lao, Khmer and
 /// Burmese show no word boundaries, so terms in them match anywhere.
 #[udf(
+    columns,
     name = "cleaner",
     alias = "com.dataflowdeveloper.deprofaner.ProfanityRemover"
 )]
@@ -41,8 +42,11 @@ impl Cleaner {
         read(terms, Masker::new).map(Self)
     }
 
-    fn evaluate(&self, text: &str, out: &mut TextWriter) {
-        self.0.mask(text, out);
+    fn evaluate<'a>(&mut self, text: List<'a, &'a str>, out: &mut ColumnWriter<TextWriter>) {
+        let (bytes, offsets) = text.buffers();
+        // SAFETY: the buffer of a text column is UTF-8.
+        self.0
+            .mask(unsafe { str::from_utf8_unchecked(bytes) }, offsets, out);
     }
 }
 

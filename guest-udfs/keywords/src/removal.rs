@@ -3,7 +3,7 @@
 use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError, MatchKind};
 
 /// A DFA searches fastest, but takes time and memory for each byte of its keywords.
-const MOST_BYTES_FOR_A_DFA: usize = 4096;
+const MOST_BYTES_FOR_A_DFA: usize = 16 << 10;
 
 pub(crate) struct Remover {
     keywords: AhoCorasick,

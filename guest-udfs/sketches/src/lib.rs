@@ -33,7 +33,10 @@ impl Bloom {
 
 /// _FUNC_(text, filter) says whether text may be among the values of a Bloom filter.
 ///
-/// It is true for all of them, and for under 1% of other values.
+/// It is true for all of them, and for under 1% of other values. Give a large filter
+/// as a scalar subquery, since a join makes the engine copy it for each row:
+///
+///     WHERE _FUNC_(id, (SELECT bloom(id) FROM customers))
 #[udf(alias = "brickhouse.udf.bloom.BloomContainsUDF")]
 fn bloom_contains(text: &str, filter: &[u8]) -> Result<bool, String> {
     bloom::contains(filter, text)

@@ -10,38 +10,50 @@ enum After {
     Separator,
 }
 
-enum Character {
-    Separator,
-    /// An accent or the like, kept if it follows a word's character.
-    Mark,
-    Word {
-        lower: Box<[char]>,
-        capital: Box<[char]>,
-    },
+/// What a character writes, and what it is to the next one.
+struct Step {
+    /// UTF-8, padded to one size so that writing it takes no branch. No character has a case of
+    /// more than three characters.
+    bytes: [u8; 12],
+    length: u8,
+    then: After,
 }
 
-impl Character {
-    fn describe(c: char) -> Self {
-        if c.is_alphanumeric() {
-            let (lower, capital) = (c.to_lowercase().collect(), capital(c));
-            Self::Word { lower, capital }
-        } else if is_combining_mark(c) {
-            Self::Mark
-        } else {
-            Self::Separator
+impl Step {
+    fn new(text: &str, then: After) -> Self {
+        let mut bytes = [0; 12];
+        bytes[..text.len()].copy_from_slice(text.as_bytes());
+        Self {
+            bytes,
+            length: text.len() as u8,
+            then,
         }
+    }
+
+    /// One for each case of `After`.
+    fn all_for(c: char) -> [Self; 3] {
+        [After::Nothing, After::Word, After::Separator].map(|after| {
+            match (c.is_alphanumeric(), after) {
+                (true, After::Separator) => Self::new(&capital(c), After::Word),
+                (true, _) => Self::new(&c.to_lowercase().to_string(), After::Word),
+                (false, After::Word) if is_combining_mark(c) => {
+                    Self::new(&c.to_string(), After::Word)
+                }
+                (false, _) => Self::new("", After::Separator),
+            }
+        })
     }
 }
 
 /// The form that starts a word: `ß` gives `Ss`, not `SS`.
-fn capital(c: char) -> Box<[char]> {
+fn capital(c: char) -> String {
     match c {
-        'Ǆ'..='ǆ' => ['ǅ'].into(),
-        'Ǉ'..='ǉ' => ['ǈ'].into(),
-        'Ǌ'..='ǌ' => ['ǋ'].into(),
-        'Ǳ'..='ǳ' => ['ǲ'].into(),
+        'Ǆ'..='ǆ' => 'ǅ'.into(),
+        'Ǉ'..='ǉ' => 'ǈ'.into(),
+        'Ǌ'..='ǌ' => 'ǋ'.into(),
+        'Ǳ'..='ǳ' => 'ǲ'.into(),
         // Georgian has capitals for whole headings only.
-        'ა'..='ჿ' => [c].into(),
+        'ა'..='ჿ' => c.into(),
         _ => {
             let mut upper = c.to_uppercase();
             let first = upper.next().into_iter();
@@ -51,13 +63,14 @@ fn capital(c: char) -> Box<[char]> {
 }
 
 pub(crate) struct Converter {
-    characters: CharTable<Character>,
+    steps: CharTable<[Step; 3]>,
 }
 
 impl Converter {
     pub(crate) fn new() -> Self {
-        let characters = CharTable::new(Character::describe);
-        Self { characters }
+        Self {
+            steps: CharTable::new(Step::all_for),
+        }
     }
 
     #[inline(always)]
@@ -85,32 +98,36 @@ impl Converter {
         out: &mut TextWriter,
     ) -> After {
         let mut chars = part.chars();
-        while let Some(c) = chars.next() {
-            match self.characters.get(c) {
-                // Greek writes a word's last sigma differently.
-                _ if c == 'Σ' && after == After::Word => {
-                    let next = chars.clone().chain(rest.chars()).next();
-                    out.push(if next.is_some_and(char::is_alphabetic) {
-                        'σ'
-                    } else {
-                        'ς'
-                    });
-                }
-                Character::Word { lower, capital } => {
-                    let form = if after == After::Separator {
-                        capital
-                    } else {
-                        lower
-                    };
-                    form.iter().for_each(|&c| out.push(c));
-                    after = After::Word;
-                }
-                Character::Mark if after == After::Word => out.push(c),
-                Character::Mark | Character::Separator => after = After::Separator,
+        while let Some(mut c) = chars.next() {
+            // Greek writes a word's last sigma differently.
+            if c == 'Σ' && after == After::Word {
+                let next = chars.clone().chain(rest.chars()).next();
+                c = if next.is_some_and(char::is_alphabetic) {
+                    'σ'
+                } else {
+                    'ς'
+                };
             }
+            let step = &self.steps.get(c)[after as usize];
+            // SAFETY: a step's first `length` bytes come from a `str`.
+            unsafe { push_start_of(&step.bytes, step.length.into(), out) };
+            after = step.then;
         }
         after
     }
+}
+
+/// Appends the first `length` of `bytes`. A copy of a fixed size is a store or two, with no call.
+///
+/// # Safety
+/// Those bytes are UTF-8.
+#[inline(always)]
+unsafe fn push_start_of<const N: usize>(bytes: &[u8; N], length: usize, out: &mut TextWriter) {
+    // SAFETY: earlier rows are not touched, and the caller vouches for the bytes that stay.
+    let out = unsafe { out.as_mut_vec() };
+    let end = out.len() + length;
+    out.extend_from_slice(bytes);
+    out.truncate(end);
 }
 
 /// For each set of 8 bits, the positions of the ones, a byte each.
@@ -150,10 +167,7 @@ fn convert_ascii(block: u8x16, after: After, out: &mut TextWriter) -> After {
         let positions = block_at(&KEPT_POSITIONS[usize::from(bits)], 0) + u8x16::splat(first_lane);
         let packed = cased.shuffle_zeroing(positions).to_array();
         // SAFETY: `block` is ASCII, and so is every byte made from it.
-        let out = unsafe { out.as_mut_vec() };
-        let end = out.len() + bits.count_ones() as usize;
-        out.extend_from_slice(&packed[..8]);
-        out.truncate(end);
+        unsafe { push_start_of(&packed, bits.count_ones() as usize, out) };
     }
     if high >= 0x80 {
         After::Word
@@ -165,6 +179,17 @@ fn convert_ascii(block: u8x16, after: After, out: &mut TextWriter) -> After {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn every_letter_has_room_for_its_cases() {
+        for c in ('\0'..=char::MAX).filter(|c| c.is_lowercase() || c.is_uppercase()) {
+            assert!(
+                Step::all_for(c)
+                    .iter()
+                    .all(|step| step.length > 0 || !c.is_alphabetic())
+            );
+        }
+    }
 
     #[test]
     fn blocks_agree_with_one_character_at_a_time() {

@@ -1,10 +1,10 @@
 //! Whether a match is the whole of a word, judged by the text on either side of it.
 
-use super::alphabet::{Alphabet, Class, is_gap, look_alikes};
+use super::alphabet::{Alphabet, Class, is_gap};
 use super::term::{Spacing, take_gap};
 
 /// After an apostrophe these leave the word what it was: `darn's`, but not `don't`.
-const CLITICS: [&str; 6] = ["s", "d", "m", "ll", "re", "ve"];
+const CLITICS: [char; 4] = ['s', 'S', 'd', 'D'];
 
 /// The text on one side of a match, read outwards without its marks.
 #[derive(Clone, Copy)]
@@ -55,6 +55,8 @@ impl<'a> Side<'a> {
     #[inline]
     fn ends_word(mut self) -> bool {
         match self.next() {
+            // Before a word `@` may mention someone, but after one it is a letter.
+            Some(('@', _)) if self.is_after => false,
             Some((_, Class::Link)) => !self
                 .next()
                 .is_some_and(|(_, class)| class.is_alphanumeric()),
@@ -69,15 +71,11 @@ impl<'a> Side<'a> {
     }
 
     fn starts_with_clitic(self) -> bool {
-        let Some(rest) = self.text.strip_prefix(['\'', '’']) else {
-            return false;
-        };
-        CLITICS.iter().any(|clitic| {
-            rest.split_at_checked(clitic.len())
-                .is_some_and(|(ending, text)| {
-                    ending.eq_ignore_ascii_case(clitic) && Self { text, ..self }.ends_word()
-                })
-        })
+        let rest = self
+            .text
+            .strip_prefix(['\'', '’'])
+            .and_then(|rest| rest.strip_prefix(CLITICS));
+        rest.is_some_and(|text| Self { text, ..self }.ends_word())
     }
 
     fn take_gap(&mut self) -> &'a str {
@@ -95,7 +93,7 @@ impl<'a> Side<'a> {
         let gap = side.take_gap();
         let (c, class) = side.next()?;
         let is_set_alike = word == Spacing::Even(gap) || word == Spacing::Uneven && !gap.is_empty();
-        let could_be_letter = class.is_alphanumeric() || !look_alikes(c).is_empty();
+        let could_be_letter = !matches!(class, Class::Gap | Class::Other);
         (is_set_alike && could_be_letter && side.ends_word()).then(|| {
             *self = side;
             (c, class)

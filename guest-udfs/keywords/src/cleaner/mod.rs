@@ -18,10 +18,13 @@ mod term;
 #[cfg(test)]
 mod tests;
 
+use std::iter;
+use std::ops::Range;
+
 use aho_corasick::Anchored;
 use aho_corasick::automaton::{Automaton, StateID};
 use aho_corasick::nfa::noncontiguous::NFA;
-use wasm_udf::TextWriter;
+use wasm_udf::{ColumnWriter, TextWriter};
 
 use alphabet::{Alphabet, Class, Symbol};
 use edges::Side;
@@ -36,6 +39,8 @@ pub(crate) struct Masker {
     /// In order of skeleton: those of pattern `p` begin at `first_terms[p]`.
     terms: Vec<Term>,
     first_terms: Vec<usize>,
+    /// A bit for each byte of the column in hand.
+    row_starts: Vec<u8>,
 }
 
 impl Masker {
@@ -63,24 +68,78 @@ impl Masker {
             skeletons,
             terms,
             first_terms,
+            row_starts: Vec::new(),
         })
     }
 
-    /// Appends `text` to `out`, with `*` for each character of each match.
-    #[inline]
-    pub(crate) fn mask(&self, text: &str, out: &mut TextWriter) {
-        let (mut at, mut written) = (0, 0);
-        while let Some(start) = self.sieve.next_candidate(text.as_bytes(), at) {
-            // Phrases may overlap, so the search goes on inside a match.
-            at = self.end_of_word(text, start);
-            if let Some(end) = self.longest_match(text, start).filter(|&end| end > written) {
-                let start = start.max(written);
-                out.push_str(&text[written..start]);
-                text[start..end].chars().for_each(|_| out.push('*'));
-                written = end;
+    /// Writes each row with `*` for each character of each match. The rows lie one after another
+    /// in `text`, between `offsets`.
+    pub(crate) fn mask(&mut self, text: &str, offsets: &[u32], out: &mut ColumnWriter<TextWriter>) {
+        let mut written = offsets[0] as usize;
+        // Where a match has fewer characters than bytes: its end, and how many fewer.
+        let mut shortened = Vec::new();
+        self.find(text, offsets, |found| {
+            out.push_str(&text[written..found.start]);
+            written = found.end;
+            let characters = text[found.clone()].chars().count();
+            out.extend(iter::repeat_n('*', characters));
+            if characters < found.len() {
+                shortened.push((found.end, found.len() - characters));
             }
-        }
+        });
         out.push_str(&text[written..]);
+
+        let mut shortened = shortened.into_iter().peekable();
+        for &[start, end] in offsets.array_windows() {
+            let mut length = (end - start) as usize;
+            while let Some((_, fewer)) = shortened.next_if(|&(at, _)| at <= end as usize) {
+                length -= fewer;
+            }
+            out.end_row_after(length);
+        }
+    }
+
+    /// Reports the matches in order, each without the part that an earlier one covers.
+    fn find(&mut self, text: &str, offsets: &[u32], mut report: impl FnMut(Range<usize>)) {
+        let first = offsets[0] as usize;
+        self.row_starts.clear();
+        self.row_starts.resize((text.len() - first) / 8 + 8, 0);
+        for at in offsets.iter().map(|&offset| offset as usize - first) {
+            self.row_starts[at / 8] |= 1 << (at % 8);
+        }
+
+        let (mut rest, mut at, mut covered) = (offsets, first, 0);
+        let mut visit = |place: usize| {
+            while rest[1] as usize <= place {
+                rest = &rest[1..];
+            }
+            let (row_start, row_end) = (rest[0] as usize, rest[1] as usize);
+            let row = &text[row_start..row_end];
+            // The sieve may point at a digit or sign in the middle of a word.
+            let unread = at.max(row_start);
+            at = unread
+                + text[unread..place]
+                    .trim_end_matches(|c: char| c.is_ascii_alphabetic())
+                    .len();
+            while at <= place {
+                let end = self
+                    .longest_match(row, at - row_start)
+                    .map(|end| row_start + end);
+                if let Some(end) = end.filter(|&end| end > covered) {
+                    report(at.max(covered)..end);
+                    covered = end;
+                }
+                // Phrases may overlap, so the search goes on inside a match.
+                at = row_start + self.end_of_word(row, at - row_start);
+            }
+            at
+        };
+        // Called through a pointer, so that the sieve's loop stays small.
+        let visit: &mut dyn FnMut(usize) -> usize = std::hint::black_box(&mut visit);
+        self.sieve
+            .scan(&text.as_bytes()[first..], &self.row_starts, |place| {
+                visit(first + place) - first
+            });
     }
 
     /// The first place after `start` where another match could begin.
@@ -108,11 +167,12 @@ impl Masker {
             }
             for &byte in symbol.skeleton.as_bytes() {
                 state = self.skeletons.next_state(Anchored::Yes, state, byte);
+                // At once: a step from the dead state searches all its 256 transitions.
+                if self.skeletons.is_dead(state) {
+                    return longest;
+                }
             }
             depth += symbol.skeleton.len();
-            if self.skeletons.is_dead(state) {
-                break;
-            }
             let end = start + offset + c.len_utf8();
             if self
                 .terms_at(state, depth)

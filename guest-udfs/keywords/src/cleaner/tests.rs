@@ -3,16 +3,25 @@ use super::*;
 const TERMS: &str = "darn\nheck\nass\nmen\ntaxi\ntax\nfail\ndon\nson of a gun\ngun dog\ns.o.b.\n\
                      69\nr&r\ncafé\nstraße\nчёрт\nοδός\nsık\n笨蛋\n💩\nextraordinary\noh, bother";
 
-fn masked(masker: &Masker, text: &str) -> String {
-    let mut out = TextWriter::new();
-    masker.mask(text, &mut out);
-    out.as_str().into()
+/// Masks `row` in a column where the rows before and after it would join up with its words.
+fn masked(masker: &mut Masker, row: &str) -> String {
+    let column = format!("skipped, x{row}x");
+    let offsets = [7, 10, 10, column.len() - 1, column.len()].map(|offset| offset as u32);
+    let mut hidden = vec![false; column.len()];
+    masker.find(&column, &offsets, |found| hidden[found].fill(true));
+    hide(row, &hidden[10..])
+}
+
+fn hide(text: &str, hidden: &[bool]) -> String {
+    text.char_indices()
+        .map(|(at, c)| if hidden[at] { '*' } else { c })
+        .collect()
 }
 
 /// Brackets mark what must be masked.
 #[track_caller]
 fn check(examples: &[&str]) {
-    let masker = Masker::new(TERMS).unwrap();
+    let mut masker = Masker::new(TERMS).unwrap();
     for example in examples {
         let parts = example
             .split(['[', ']'])
@@ -24,7 +33,7 @@ fn check(examples: &[&str]) {
         // Every offset, so that each example meets the edges of the sieve's windows.
         for padding in (0..70).map(|length| "\n".repeat(length)) {
             let text = padding.clone() + &example.replace(['[', ']'], "");
-            assert_eq!(masked(&masker, &text), padding + &expected, "{example}");
+            assert_eq!(masked(&mut masker, &text), padding + &expected, "{example}");
         }
     }
 }
@@ -64,6 +73,7 @@ fn parts_of_other_words_do_not_match() {
         "cl@ssic cl@ss cl4ss",
         "darn!ng darn1ng",
         "$heck",
+        "darn@",
         "darn\u{ad}ing",
         "fall",
     ]);
@@ -116,7 +126,7 @@ fn an_apostrophe_joins_a_word_unless_a_clitic_follows() {
         "don't don’t",
         "o'heck",
         "[darn]'s [DARN]’S",
-        "[darn]'ll",
+        "[darn]'d",
         "darn'sy",
     ]);
 }
@@ -222,13 +232,16 @@ fn terms_need_not_be_plain_words() {
 
 #[test]
 fn a_file_may_be_untidy() {
-    let masker =
+    let mut masker =
         Masker::new("\n  Darn \r\n\r\n\"heck\",,\r\u{feff}drat;\ndarn\n\"1,000 curses\"").unwrap();
     assert_eq!(
-        masked(&masker, "darn heck drat 1,000 curses"),
+        masked(&mut masker, "darn heck drat 1,000 curses"),
         "**** **** **** ************"
     );
-    assert_eq!(masked(&Masker::new("").unwrap(), "darn é 4"), "darn é 4");
+    assert_eq!(
+        masked(&mut Masker::new("").unwrap(), "darn é 4"),
+        "darn é 4"
+    );
 }
 
 #[test]
@@ -248,7 +261,7 @@ fn a_doubtful_line_is_named() {
 
 #[test]
 fn the_sieve_hides_no_match() {
-    let masker = Masker::new(TERMS).unwrap();
+    let mut masker = Masker::new(TERMS).unwrap();
     let pieces: Vec<_> = TERMS
         .lines()
         .chain("d a r n 4 ! @ ' . - é I SIK \u{301} \u{ad} 好".split(' '))
@@ -270,11 +283,8 @@ fn the_sieve_hides_no_match() {
                 matches += 1;
             }
         }
-        let expected: String = text
-            .char_indices()
-            .map(|(at, c)| if hidden[at] { '*' } else { c })
-            .collect();
-        assert_eq!(masked(&masker, &text), expected, "{text:?}");
+        let expected = hide(&text, &hidden);
+        assert_eq!(masked(&mut masker, &text), expected, "{text:?}");
     }
     assert!(matches > 3000);
 }

@@ -41,3 +41,24 @@ fn rep_key_takes_a_long_list_and_a_long_line() {
     let expected = format!("{line}${indexes:?}$[{}]$5000", "-, ".repeat(4999));
     assert!(rep_key.call([line]).unwrap().value(0) == expected);
 }
+
+#[test]
+fn cleaner_keeps_rows_apart() {
+    let cleaner = WithFile::bind("keywords", "cleaner", "darn\nчёрт\nson of a gun").unwrap();
+    let pairs = [
+        ("da", "da"),
+        ("rn", "rn"),
+        ("darn", "****"),
+        ("ing", "ing"),
+        ("", ""),
+        ("чёрт, ЧЁРТ", "****, ****"),
+        ("d a r n", "*******"),
+        ("son of", "son of"),
+        (" a gun é", " a gun é"),
+        ("4", "4"),
+    ];
+    let mut random = fastrand::Rng::with_seed(8);
+    let rows: Vec<_> = (0..5000).filter_map(|_| random.choice(pairs)).collect();
+    let results = cleaner.call(rows.iter().map(|(row, _)| row)).unwrap();
+    assert!(results.iter().eq(rows.iter().map(|&(_, result)| Some(result))));
+}
