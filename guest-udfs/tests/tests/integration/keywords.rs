@@ -60,5 +60,9 @@ fn cleaner_keeps_rows_apart() {
     let mut random = fastrand::Rng::with_seed(8);
     let rows: Vec<_> = (0..5000).filter_map(|_| random.choice(pairs)).collect();
     let results = cleaner.call(rows.iter().map(|(row, _)| row)).unwrap();
-    assert!(results.iter().eq(rows.iter().map(|&(_, result)| Some(result))));
+    assert!(
+        results
+            .iter()
+            .eq(rows.iter().map(|&(_, result)| Some(result)))
+    );
 }
