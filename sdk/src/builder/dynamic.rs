@@ -78,6 +78,11 @@ impl DynamicBuilder {
         let data_type = self.data_type;
         match (value, data_type, &mut self.storage) {
             (V::Null, ..) => self.push_null(),
+            (V::Int(number), Type::Int64, S::Int64(out)) => out.push(number),
+            (V::Int(number), _, S::Float32(out)) => out.push(number as f32),
+            (V::Int(number), _, S::Float64(out)) => out.push(number as f64),
+            (V::UInt(number), _, S::Float32(out)) => out.push(number as f32),
+            (V::UInt(number), _, S::Float64(out)) => out.push(number as f64),
             (V::Int(number), ..) => return self.push_integer(number.into()),
             (V::UInt(number), ..) => return self.push_integer(number.into()),
             (V::Boolean(value), _, S::Boolean(out)) => out.push(value),
@@ -130,8 +135,6 @@ impl DynamicBuilder {
             (_, Storage::UInt16(out)) => narrow(number, out),
             (_, Storage::UInt32(out)) => narrow(number, out),
             (_, Storage::UInt64(out)) => narrow(number, out),
-            (Type::Float32, _) => return self.push(ValueRef::Float32(number as f32)),
-            (Type::Float64, _) => return self.push(ValueRef::Float64(number as f64)),
             (Type::Decimal { .. }, _) => {
                 return self.push(ValueRef::Decimal(AnyDecimal::new(number, 0)));
             }

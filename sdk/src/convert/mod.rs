@@ -193,8 +193,8 @@ macro_rules! read_some {
 
             #[inline]
             unsafe fn read(reader: &Self::Reader, row: usize) -> Self {
-                // SAFETY: the caller's promise.
                 let value =
+                // SAFETY: the caller's promise.
                     unsafe { <$through as $crate::convert::FromSql<$a>>::read(reader, row) };
                 $convert(value).unwrap_or_default()
             }

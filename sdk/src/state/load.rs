@@ -138,9 +138,9 @@ impl<'a> Loader<'a> {
 
 /// Methods that try what their type usually saves before they try everything.
 macro_rules! usually {
-    ($($($method:ident$(($($unused:ty),*))?)|* => |$this:ident, $visitor:ident| if $test:expr => $read:expr;)*) => {$($(
+    ($($($method:ident)|* => |$this:ident, $visitor:ident| if $test:expr => $read:expr;)*) => {$($(
         #[inline(always)]
-        fn $method<V: Visitor<'a>>(self, $($(_: $unused,)*)? $visitor: V) -> Result<V::Value> {
+        fn $method<V: Visitor<'a>>(self, $visitor: V) -> Result<V::Value> {
             let $this = self;
             if $test { $read } else { $this.deserialize_any($visitor) }
         }
@@ -168,10 +168,44 @@ impl<'a> Deserializer<'a> for &mut Loader<'a> {
             if this.skip(tag::F64) => visitor.visit_f64(f64::from_le_bytes(this.array()?));
         deserialize_str | deserialize_string | deserialize_identifier => |this, visitor|
             if matches!(this.peek()?, tag::SHORT_TEXT..=tag::TEXT) => visitor.visit_borrowed_str(this.text()?);
-        deserialize_seq | deserialize_tuple(usize) | deserialize_tuple_struct(&str, usize) => |this, visitor|
+        deserialize_seq => |this, visitor|
             if this.skip(tag::SEQUENCE) => this.sequence(visitor);
-        deserialize_map | deserialize_struct(&str, &[&str]) => |this, visitor|
+        deserialize_map => |this, visitor|
             if this.skip(tag::MAP) => this.map(visitor);
+    }
+
+    // These three do not fall back on `any`, since a visitor that is called twice is not inlined.
+    #[inline(always)]
+    fn deserialize_struct<V: Visitor<'a>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value> {
+        if self.skip(tag::MAP) {
+            self.map(visitor)
+        } else {
+            self.deserialize_tuple(0, visitor)
+        }
+    }
+
+    #[inline(always)]
+    fn deserialize_tuple<V: Visitor<'a>>(self, _: usize, visitor: V) -> Result<V::Value> {
+        if self.skip(tag::SEQUENCE) {
+            self.sequence(visitor)
+        } else {
+            Err(damaged())
+        }
+    }
+
+    #[inline(always)]
+    fn deserialize_tuple_struct<V: Visitor<'a>>(
+        self,
+        _: &str,
+        len: usize,
+        visitor: V,
+    ) -> Result<V::Value> {
+        self.deserialize_tuple(len, visitor)
     }
 
     #[inline(always)]

@@ -175,10 +175,8 @@ fn a_cut_or_lengthened_state_is_an_error() {
     let mut bytes = saved(&shapes());
     for len in 0..bytes.len() {
         // SAFETY: text that is cut short is refused, not read.
-        assert!(
-            unsafe { load::<[Shape; 4]>(&bytes[..len]) }.is_err(),
-            "{len}"
-        );
+        let cut = unsafe { load::<[Shape; 4]>(&bytes[..len]) };
+        assert!(cut.is_err(), "{len}");
     }
     bytes.push(0);
     // SAFETY: the text is whole.
