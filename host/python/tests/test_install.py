@@ -66,43 +66,30 @@ def commit_working_tree(repository):
     succeed(*git, "-c", "user.name=test", "-c", "user.email=", "commit", "-m", "Test", cwd=ROOT)
 
 
-def seed_target(target):
-    """Lend the checkout's compiled dependencies to a build that must not change its files."""
+def reusing_the_checkouts_build(folder):
+    """Variables under which a clone compiles only the Python module, not Wasmtime or the plugins.
 
-    def link_or_copy(source, destination):
-        is_library = source.endswith((".rlib", ".rmeta")) and "wasm_udf" not in Path(source).name
-        (os.link if is_library else shutil.copy2)(source, destination)
-
-    def own_programs(folder, names):
-        # Every linked program and library here is the workspace's own, except macros.
-        return [name for name in names if folder.endswith("deps") and "." not in name]
-
-    for profile in ["debug", "wasm-udf", "wasm32-unknown-unknown/wasm-udf"]:
-        for part in [".fingerprint", "build", "deps"]:
-            if (source := ROOT / "target" / profile / part).exists():
-                destination = target / profile / part
-                shutil.copytree(
-                    source, destination, ignore=own_programs, copy_function=link_or_copy
-                )
+    Cargo goes by files' times, so a hook dates the clone's other files before the build.
+    """
+    hook = folder / "hooks/post-checkout"
+    hook.parent.mkdir()
+    hook.write_text("#!/bin/sh\ngit ls-files -z . :!host/python | xargs -0 touch -ht 200001010000\n")
+    hook.chmod(0o755)
+    return {
+        "CARGO_TARGET_DIR": str(ROOT / "target"),
+        "GIT_CONFIG_COUNT": "1",
+        "GIT_CONFIG_KEY_0": "core.hooksPath",
+        "GIT_CONFIG_VALUE_0": str(hook.parent),
+    }
 
 
-@pytest.fixture
-def target():
-    # Beside the checkout's own, since hard links stay within one file system.
-    folder = ROOT / "target/git-install"
-    shutil.rmtree(folder, ignore_errors=True)
-    seed_target(folder)
-    yield folder
-    shutil.rmtree(folder)
-
-
-def test_a_git_url_runs_the_manual(python, target, tmp_path):
+def test_a_git_url_runs_the_manual(python, tmp_path):
     repository = tmp_path / "wasm-udf.git"
     commit_working_tree(repository)
     packages = os.environ.get("WHEEL_PACKAGES", "--workspace --examples")
     settings = ["--config-settings=profile=dev", f"--config-settings=packages={packages}"]
     install = [python, "-m", "pip", "install", *settings, f"git+{repository.as_uri()}"]
-    succeed(*install, cwd=tmp_path, CARGO_TARGET_DIR=str(target))
+    succeed(*install, cwd=tmp_path, **reusing_the_checkouts_build(tmp_path))
     shutil.rmtree(repository)
     check_installed(python, tmp_path)
 
