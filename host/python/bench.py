@@ -23,7 +23,7 @@ grace = wasm_udf.bundled("grace")
 
 
 def camel_case(value: str) -> str:
-    first, *rest = value.lower().split()
+    first, *rest = value.lower().split(" ")
     return first + "".join(map(str.capitalize, rest))
 
 

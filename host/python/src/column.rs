@@ -1,16 +1,14 @@
 //! Columns, which cross to and from Python by the Arrow PyCapsule interface.
 
-use arrow_array::ffi::{FFI_ArrowArray, FFI_ArrowSchema, from_ffi, to_ffi};
-use arrow_array::ffi_stream::{ArrayStreamReader, FFI_ArrowArrayStream};
-use arrow_array::{Array, ArrayReader, ArrayRef, make_array, new_empty_array};
+use arrow_array::ffi::to_ffi;
+use arrow_array::{Array, ArrayRef, new_empty_array};
 use arrow_schema::DataType;
 use arrow_select::concat::concat;
-use pyo3::intern;
 use pyo3::prelude::*;
 use pyo3::types::PyCapsule;
 
 use crate::error::{Failure, Result};
-use crate::to_python;
+use crate::{import, to_python};
 
 type Capsule<'py> = Bound<'py, PyCapsule>;
 
@@ -64,17 +62,8 @@ impl Column {
     #[new]
     #[pyo3(signature = (source, *, constant = false))]
     fn import(source: &Bound<'_, PyAny>, constant: bool) -> Result<Self> {
-        let py = source.py();
-        let mut column = match source.getattr_opt(intern!(py, "__arrow_c_array__"))? {
-            Some(export) => {
-                let (schema, array) = export.call0()?.extract::<(Capsule, Capsule)>()?;
-                import_array(&schema, &array)?
-            }
-            None => {
-                let stream = source.call_method0(intern!(py, "__arrow_c_stream__"))?;
-                import_stream(stream.cast().map_err(PyErr::from)?)?
-            }
-        };
+        let (data_type, chunks) = import::chunks(source)?;
+        let mut column = Self::from_chunks(&data_type, chunks);
         if constant && column.__len__() != 1 {
             return Err(Failure::Arguments("a constant is one value".into()));
         }
@@ -118,29 +107,4 @@ impl Column {
             PyCapsule::new_with_value(py, array, c"arrow_array")?,
         ))
     }
-}
-
-fn import_array(schema: &Capsule<'_>, array: &Capsule<'_>) -> Result<Column> {
-    let schema = schema.pointer_checked(Some(c"arrow_schema"))?;
-    let array = array.pointer_checked(Some(c"arrow_array"))?;
-    // SAFETY: capsules of these names hold these structs, and both outlive this call. `from_raw`
-    // leaves a released array behind, so the capsule's destructor does not free it again.
-    let data = unsafe {
-        let array = FFI_ArrowArray::from_raw(array.cast().as_ptr());
-        from_ffi(array, schema.cast::<FFI_ArrowSchema>().as_ref())?
-    };
-    Ok(make_array(data).into())
-}
-
-fn import_stream(capsule: &Capsule<'_>) -> Result<Column> {
-    let stream = capsule.pointer_checked(Some(c"arrow_array_stream"))?;
-    // SAFETY: as in `import_array`.
-    let stream = unsafe { FFI_ArrowArrayStream::from_raw(stream.cast().as_ptr()) };
-    // A stream may compute its chunks on threads that need the GIL.
-    capsule.py().detach(|| {
-        let reader = ArrayStreamReader::try_new(stream)?;
-        let data_type = reader.field().data_type().clone();
-        let chunks = reader.collect::<std::result::Result<_, _>>()?;
-        Ok(Column::from_chunks(&data_type, chunks))
-    })
 }

@@ -7,11 +7,16 @@ mod call;
 mod column;
 mod error;
 mod from_python;
+mod import;
 mod interrupt;
 mod pieces;
 mod plugin;
 mod rows;
 mod to_python;
+
+// The system's allocator returns each large result to the kernel, and the next one faults it in.
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
 
 #[pyo3::pymodule]
 mod _native {

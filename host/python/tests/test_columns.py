@@ -41,6 +41,7 @@ def test_a_polars_series_keeps_its_name(cf):
     result = cf.cf_trim(pl.Series("title", [" a", None], pl.Categorical))
     assert result.equals(pl.Series("title", ["a", None]), check_names=True, check_dtypes=True)
     assert cf.cf_add(pl.Series([None, None]), 1).to_list() == [None, None]
+    assert cf.cf_list(pl.Series([[None], []])).to_list() == [[None], []]
     assert cf.cf_mean(pl.Series([1, 2])) == 1.5
     with pytest.raises(wasm_udf.ArgumentError, match="Python objects"):
         cf.cf_identity(pl.Series([object()]))

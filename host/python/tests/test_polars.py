@@ -79,6 +79,7 @@ def test_arguments_may_be_selectors_aggregates_and_series(cf):
     assert FRAME.select(cf.cf_add(pl.col("n"), pl.len()))["n"].to_list() == [4, 13, 6]
     assert FRAME.select(cf.cf_add(pl.col("n"), FRAME["k"]))["n"].to_list() == [2, 12, 4]
     assert FRAME.select(cf.cf_count.expr(1)).item() == 3
+    assert FRAME.select(cf.cf_or_else(pl.lit(None), pl.col("k")))["k"].to_list() == [1, 2, 1]
     nested = cf.cf_concat(cf.cf_trim(pl.col("text")), cf.cf_trim(pl.lit(" ! ")))
     assert FRAME.select(nested)["text"].to_list() == ["a!", "b!", None]
 
