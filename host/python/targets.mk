@@ -33,4 +33,4 @@ test-conformance: wheel-debug
 
 bench-python: wheel
 	$(call unpack-wheel,target)
-	PYTHONPATH=$(CURDIR)/target/python $(VENV)/bin/python host/python/bench.py
+	PYTHONPATH=$(CURDIR)/target/python $(VENV)/bin/python host/python/bench/polars_and_calls.py

@@ -73,7 +73,9 @@ def reusing_the_checkouts_build(folder):
     """
     hook = folder / "hooks/post-checkout"
     hook.parent.mkdir()
-    hook.write_text("#!/bin/sh\ngit ls-files -z . :!host/python | xargs -0 touch -ht 200001010000\n")
+    hook.write_text(
+        "#!/bin/sh\ngit ls-files -z . :!host/python | xargs -0 touch -ht 200001010000\n"
+    )
     hook.chmod(0o755)
     return {
         "CARGO_TARGET_DIR": str(ROOT / "target"),

@@ -71,6 +71,7 @@ def load(
     if threads is not None and (not isinstance(threads, int) or threads < 1):
         raise SettingError(f"the `threads` setting takes a whole number above 0, not {threads!r}")
     settings = {name: str(value) for name, value in limits.items()}
+    source = source if isinstance(source, bytes | bytearray) else os.fspath(source)
     native = _native.Plugin(source, sha256, settings)
     contents = _read(files, native.side_file_size)
     return Plugin(native, Settings(settings, contents, null_on_error, threads))
