@@ -22,7 +22,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from unittest import mock
 
-import maturin
+import maturin  # type: ignore[import-untyped]
 from maturin import build_sdist, prepare_metadata_for_build_wheel
 
 __all__ = ["build_sdist", "build_wheel", "prepare_metadata_for_build_wheel"]
