@@ -49,7 +49,7 @@ pub(super) struct Column {
 
 enum Value {
     Column,
-    Constant(Encoded),
+    Constant(Encoded<'static>),
     File(File),
 }
 
@@ -288,7 +288,7 @@ impl Value {
         }
         let mut encoded = Encoded::default();
         encoded.push(constant, 0..1);
-        Ok(Self::Constant(encoded))
+        Ok(Self::Constant(encoded.into_owned()))
     }
 
     fn nodes(&self) -> Vec<wire::NodeParam<'_>> {

@@ -26,9 +26,9 @@ pub(super) struct Input<'a> {
 }
 
 /// Rows for one call into the guest.
-pub(super) struct Batch {
+pub(super) struct Batch<'a> {
     pub rows: Range<usize>,
-    pub columns: Encoded,
+    pub columns: Encoded<'a>,
 }
 
 impl<'a> Input<'a> {
@@ -149,7 +149,7 @@ impl<'a> Input<'a> {
 
     /// The next rows from `start`: at most `most`, and fewer if they are large.
     #[inline]
-    pub fn batch(&self, start: usize, most: usize, limits: &Limits) -> Result<Batch> {
+    pub fn batch(&self, start: usize, most: usize, limits: &Limits) -> Result<Batch<'_>> {
         let is_literal = |column: &ArrayRef| column.len() != self.rows;
         let literal_bytes = self
             .columns
@@ -223,7 +223,15 @@ impl<'a> Input<'a> {
     }
 }
 
-impl Batch {
+impl Batch<'_> {
+    pub fn into_owned(self) -> Batch<'static> {
+        Batch {
+            rows: self.rows,
+            columns: self.columns.into_owned(),
+        }
+    }
+
+    #[inline]
     pub fn send<R>(&self, call: impl FnOnce(wire::Batch<'_>) -> R) -> R {
         call(wire::Batch {
             rows: self.rows.len() as u32,

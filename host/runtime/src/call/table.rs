@@ -49,7 +49,7 @@ pub struct TableRows {
 
 struct Running {
     lease: Lease<Guest, Arc<Pool<Guest>>>,
-    batch: Batch,
+    batch: Batch<'static>,
     last_parent: u32,
     longest_call: std::time::Duration,
 }
@@ -207,7 +207,7 @@ impl Running {
         Ok(Self {
             longest_call: instance.last_call(),
             lease,
-            batch,
+            batch: batch.into_owned(),
             last_parent: 0,
         })
     }

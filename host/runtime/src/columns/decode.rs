@@ -19,7 +19,7 @@ use crate::{Error, Result};
 /// The input that a result may be sliced from.
 #[derive(Clone, Copy)]
 pub(crate) struct Origin<'a> {
-    pub input: &'a Encoded,
+    pub input: &'a Encoded<'a>,
     /// The input row of each result row, if not the same number.
     pub parents: Option<&'a [u32]>,
     pub max_bytes: u64,

@@ -13,45 +13,71 @@ use arrow_schema::DataType;
 use bytemuck::cast_slice;
 use smallvec::SmallVec;
 
+use super::gather::{from_zero, hides_values};
+use super::part::Part;
 use super::size::span;
-use super::strings::{Strings, from_zero};
+use super::strings::Strings;
 use crate::contract::wire::{NodeParam, ValuesParam};
 
 /// Columns that are ready to send. The caller keeps each under 4 GiB.
 #[derive(Default)]
-pub(crate) struct Encoded {
-    nodes: SmallVec<[Node; 2]>,
+pub(crate) struct Encoded<'a> {
+    nodes: Vec<Node<'a>>,
 }
 
-struct Node {
+struct Node<'a> {
     starts_column: bool,
     length: u32,
     validity: Option<Buffer>,
-    values: Values,
+    values: Values<'a>,
 }
 
-enum Values {
-    Fixed(Buffer, fn(&[u8]) -> ValuesParam<'_>),
-    Strings(Strings),
-    Offsets(ScalarBuffer<u32>),
+enum Values<'a> {
+    Flat(Part<'a>, fn(&[u8]) -> ValuesParam<'_>),
+    Strings(Strings<'a>),
     Children,
 }
 
-impl Encoded {
-    pub fn push(&mut self, array: &dyn Array, rows: Range<usize>) {
+impl<'a> Encoded<'a> {
+    #[inline]
+    pub fn push(&mut self, array: &'a dyn Array, rows: Range<usize>) {
         let root = self.nodes.len();
         self.push_node(array, rows, None);
         self.nodes[root].starts_column = true;
     }
 
+    pub fn into_owned(self) -> Encoded<'static> {
+        let own = |Node {
+                       starts_column,
+                       length,
+                       validity,
+                       values,
+                   }| {
+            let values = match values {
+                Values::Flat(part, typed) => Values::Flat(part.into_owned(), typed),
+                Values::Strings(strings) => Values::Strings(strings.into_owned()),
+                Values::Children => Values::Children,
+            };
+            Node {
+                starts_column,
+                length,
+                validity,
+                values,
+            }
+        };
+        Encoded {
+            nodes: self.nodes.into_iter().map(own).collect(),
+        }
+    }
+
+    #[inline]
     pub fn nodes(&self) -> SmallVec<[NodeParam<'_>; 2]> {
         let nodes = self.nodes.iter().map(|node| NodeParam {
             length: node.length,
             validity: node.validity.as_deref(),
             values: match &node.values {
-                Values::Fixed(bytes, typed) => typed(bytes),
+                Values::Flat(bytes, typed) => typed(bytes),
                 Values::Strings(strings) => ValuesParam::Bytes(strings.as_param()),
-                Values::Offsets(offsets) => ValuesParam::Offsets(offsets),
                 Values::Children => ValuesParam::Children,
             },
         });
@@ -59,7 +85,7 @@ impl Encoded {
     }
 
     /// The values of a column, if it is text or binary.
-    pub(super) fn strings(&self, column: usize) -> Option<&Strings> {
+    pub(super) fn strings(&self, column: usize) -> Option<&Strings<'a>> {
         match &self
             .nodes
             .iter()
@@ -74,7 +100,7 @@ impl Encoded {
 
     fn push_node(
         &mut self,
-        array: &dyn Array,
+        array: &'a dyn Array,
         rows: Range<usize>,
         parent_nulls: Option<&NullBuffer>,
     ) {
@@ -120,39 +146,39 @@ impl Encoded {
 
     fn push_list<O: OffsetSizeTrait>(
         &mut self,
-        offsets: &OffsetBuffer<O>,
-        children: &[ArrayRef],
+        offsets: &'a OffsetBuffer<O>,
+        children: &'a [ArrayRef],
         rows: Range<usize>,
         nulls: Option<&NullBuffer>,
     ) {
         let items = span(offsets, rows.clone());
-        let offsets = offsets.slice(rows.start, rows.len());
-        let Some(nulls) = nulls.filter(|nulls| offsets.has_non_empty_nulls(Some(nulls))) else {
-            self.add(rows.len(), nulls, Values::Offsets(from_zero(offsets)));
+        let as_offsets = |part| Values::Flat(part, |bytes| ValuesParam::Offsets(cast_slice(bytes)));
+        let Some(nulls) = nulls.filter(|nulls| hides_values(offsets, &rows, nulls)) else {
+            self.add(rows.len(), nulls, as_offsets(from_zero(offsets, rows)));
             return children
                 .iter()
                 .for_each(|child| self.push_node(child, items.clone(), None));
         };
-        let mut visible = BooleanBufferBuilder::new(items.len());
-        let lengths = offsets.lengths().zip(nulls).map(|(length, is_valid)| {
+        let (mut visible, mut ends) = (BooleanBufferBuilder::new(items.len()), vec![0u32]);
+        for (row, is_valid) in rows.clone().zip(nulls) {
+            let length = span(offsets, row..row + 1).len();
             visible.append_n(length, is_valid);
-            if is_valid { length } else { 0 }
-        });
-        self.add(
-            rows.len(),
-            Some(nulls),
-            Values::Offsets(from_zero(OffsetBuffer::<O>::from_lengths(lengths))),
-        );
+            ends.push(ends[ends.len() - 1] + if is_valid { length as u32 } else { 0 });
+        }
+        self.add(rows.len(), Some(nulls), as_offsets(ends.into()));
         let visible = BooleanArray::new(visible.finish(), None);
         for child in children {
             let child =
                 arrow_select::filter::filter(&child.slice(items.start, items.len()), &visible);
             let child = child.expect("the mask is as long as the items");
-            self.push_node(&child, 0..child.len(), None);
+            let mut encoded = Encoded::default();
+            encoded.push_node(&child, 0..child.len(), None);
+            self.nodes.extend(encoded.into_owned().nodes);
         }
     }
 
-    fn add(&mut self, length: usize, nulls: Option<&NullBuffer>, values: Values) {
+    #[inline]
+    fn add(&mut self, length: usize, nulls: Option<&NullBuffer>, values: Values<'a>) {
         let validity = nulls.map(|nulls| {
             nulls
                 .inner()
@@ -168,15 +194,16 @@ impl Encoded {
     }
 }
 
-fn leaf(array: &dyn Array, rows: Range<usize>, nulls: Option<&NullBuffer>) -> Values {
+#[inline]
+fn leaf<'a>(array: &'a dyn Array, rows: Range<usize>, nulls: Option<&NullBuffer>) -> Values<'a> {
     use DataType as A;
     use ValuesParam as V;
     let typed: fn(&[u8]) -> ValuesParam<'_> = match array.data_type() {
         A::Boolean => {
             let bits = array.as_boolean().values().slice(rows.start, rows.len());
             let bits = nulls.map(|nulls| &bits & nulls.inner()).unwrap_or(bits);
-            return Values::Fixed(
-                bits.sliced().slice_with_length(0, rows.len().div_ceil(8)),
+            return Values::Flat(
+                Part::Owned(bits.sliced().slice_with_length(0, rows.len().div_ceil(8))),
                 |bits| V::Boolean(bits),
             );
         }
@@ -194,22 +221,24 @@ fn leaf(array: &dyn Array, rows: Range<usize>, nulls: Option<&NullBuffer>) -> Va
         _ => return Values::Strings(Strings::from_array(array, rows, nulls)),
     };
     let bytes = downcast_primitive_array! {
-        array => visible_values(array.values().slice(rows.start, rows.len()), nulls),
+        array => visible_values(array.values(), rows, nulls),
         other => unreachable!("{other} has a fixed width"),
     };
-    Values::Fixed(bytes, typed)
+    Values::Flat(bytes, typed)
 }
 
-fn visible_values<T: ArrowNativeType>(
-    values: ScalarBuffer<T>,
+#[inline]
+fn visible_values<'a, T: ArrowNativeType>(
+    values: &'a ScalarBuffer<T>,
+    rows: Range<usize>,
     nulls: Option<&NullBuffer>,
-) -> Buffer {
+) -> Part<'a> {
     let Some(nulls) = nulls else {
-        return values.into_inner();
+        return Part::of(values, rows);
     };
-    let mut values = values.to_vec();
+    let mut values = values[rows].to_vec();
     (!nulls.inner())
         .set_indices()
         .for_each(|row| values[row] = T::default());
-    Buffer::from_vec(values)
+    values.into()
 }

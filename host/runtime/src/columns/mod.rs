@@ -2,8 +2,11 @@
 
 mod decode;
 mod encode;
+mod gather;
+mod part;
 mod size;
 mod strings;
+mod views;
 
 pub(crate) use decode::{Decoder, Origin};
 pub(crate) use encode::Encoded;

@@ -20,9 +20,11 @@ const SOURCE_ROW: &str = "aé😀 and more than twelve bytes";
 
 #[test]
 fn accepted_output_passes_full_validation() {
+    let texts = StringArray::from(vec![SOURCE_ROW; MAX_ROWS]);
+    let literal = BinaryArray::from(vec![&[0xff_u8; 40][..]]);
     let mut input = Encoded::default();
-    input.push(&StringArray::from(vec![SOURCE_ROW; MAX_ROWS]), 0..MAX_ROWS);
-    input.push(&BinaryArray::from(vec![&[0xff_u8; 40][..]]), 0..1);
+    input.push(&texts, 0..MAX_ROWS);
+    input.push(&literal, 0..1);
     let origin = Origin {
         input: &input,
         parents: None,
