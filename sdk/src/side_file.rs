@@ -41,6 +41,9 @@ impl SideFile {
     /// The content as text, without its byte order mark. The file may be UTF-8, which is not
     /// copied, or UTF-16 with a byte order mark. Otherwise the error names the file and the line.
     ///
+    /// If lines end in carriage returns alone, those become line feeds, so that [`str::lines`]
+    /// finds the lines of any file.
+    ///
     /// ```
     /// use wasm_udf::SideFile;
     ///
@@ -66,6 +69,7 @@ impl SideFile {
         };
         // UTF-16 without a mark often passes for UTF-8, and would match nothing.
         match text.find('\0') {
+            None if !text.contains('\n') && text.contains('\r') => Ok(text.replace('\r', "\n")),
             None => Ok(text),
             Some(at) => Err(unreadable(
                 &name,

@@ -148,6 +148,8 @@ fn a_side_file_is_read_as_people_save_it_or_refused_by_line() {
         assert_eq!(read(bytes).as_deref(), Ok(text));
     }
 
+    assert_eq!(read(b"a\rb\r".into()).as_deref(), Ok("a\nb\n"));
+
     let mut cut = utf16(&marked, u16::to_le_bytes);
     cut.truncate(cut.len() - 2);
     assert!(
