@@ -23,7 +23,7 @@ class Run:
 
 
 def run(warehouse: Path, script: str, expected: str) -> Run:
-    command = [TARGET / "release/wasm-udf", "sql", "--warehouse", warehouse, "-e", script]
+    command = [f"{TARGET}/release/wasm-udf", "sql", "--warehouse", str(warehouse), "-e", script]
     with tempfile.TemporaryFile("w+") as output:
         start = time.perf_counter()
         process = subprocess.Popen(command, stdout=output, stderr=output)

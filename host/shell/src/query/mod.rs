@@ -1,6 +1,8 @@
 //! Makes DataFusion read a query as Hive does, then leaves the rest to DataFusion.
 
 mod built_ins;
+mod chains;
+mod clauses;
 mod column_names;
 mod explode;
 mod expressions;
@@ -12,7 +14,7 @@ mod walk;
 use std::sync::Arc;
 
 use chrono::SubsecRound;
-use datafusion::execution::{SendableRecordBatchStream, SessionStateBuilder};
+use datafusion::execution::{SendableRecordBatchStream, SessionState, SessionStateBuilder};
 use datafusion::logical_expr::{DdlStatement, LogicalPlan};
 use datafusion::prelude::{DataFrame, SessionContext};
 use datafusion::sql::parser::Statement;
@@ -58,8 +60,10 @@ impl Planner {
         .await
     }
 
-    pub async fn plan(&self, mut statement: Statement) -> Result<LogicalPlan> {
-        let mentioned = walk::mentioned(&mut statement)?;
+    /// Rewrites Hive's SQL as DataFusion's, and gives a state that has its functions.
+    fn translate(&self, statement: &mut Statement) -> Result<SessionState> {
+        walk::outer_expressions_first(statement, chains::shorten)?;
+        let mentioned = walk::mentioned(statement)?;
         mentioned
             .functions
             .iter()
@@ -69,13 +73,18 @@ impl Planner {
             udfs: &self.functions.udfs,
             state: &state,
         };
-        walk::queries(&mut statement, column_names::sort_by_place)?;
-        walk::selects(&mut statement, |select| {
+        walk::queries(statement, column_names::sort_by_place)?;
+        walk::selects(statement, |select| {
             table_functions::rewrite(select, &scope)?;
             column_names::assign(select, &mentioned.relations, self.hive_column_names);
-            Ok(())
+            clauses::rewrite(select)
         })?;
-        walk::expressions(&mut statement, |expr| built_ins::translate(expr, &scope))?;
+        walk::expressions(statement, |expr| built_ins::translate(expr, &scope))?;
+        Ok(state)
+    }
+
+    pub async fn plan(&self, mut statement: Statement) -> Result<LogicalPlan> {
+        let state = self.translate(&mut statement)?;
 
         // Hive ignores case in columns' names, even in backticks; DataFusion does not.
         let mut respelled = Vec::new();

@@ -131,6 +131,7 @@ macro_rules! walker {
     };
 }
 
+walker!(outer_expressions_first, pre_visit_expr, Expr);
 walker!(names, pre_visit_ident, Ident);
 walker!(queries, pre_visit_query, Query);
 walker! {

@@ -105,6 +105,36 @@ fn built_ins_give_hives_answers() {
 }
 
 #[test]
+fn hives_grouping_clauses_add_their_rows() {
+    let query = |clause| {
+        format!(
+            "SELECT a, b, count(*) FROM (SELECT 1 a, 2 b) t GROUP BY a, b {clause} ORDER BY a, b"
+        )
+    };
+    Shell::new().check(&[
+        (&query("WITH ROLLUP"), "NULL|NULL|1\n1|NULL|1\n1|2|1"),
+        (
+            &query("WITH CUBE"),
+            "NULL|NULL|1\nNULL|2|1\n1|NULL|1\n1|2|1",
+        ),
+        (&query("GROUPING SETS (a, (a, b))"), "1|NULL|1\n1|2|1"),
+        ("SELECT * FROM range(5) ORDER BY 1 LIMIT 1, 2", "1\n2"),
+    ]);
+}
+
+#[test]
+fn a_generated_condition_may_be_long() {
+    let terms: Vec<_> = (0..500).map(|n| format!("value = {}", 2 * n)).collect();
+    let query = format!(
+        "SELECT count(*) FROM range(10) WHERE {}",
+        terms.join(" OR ")
+    );
+    assert_eq!(Shell::new().run(&query), "5");
+    let sum = format!("SELECT {}", ["1"; 300].join(" + "));
+    Shell::new().check_errors(&[(&sum, "more than 256 operators")]);
+}
+
+#[test]
 fn explode_and_its_kin_work_as_in_hive() {
     let shell = Shell::after(PEOPLE);
     shell.check(&[
@@ -178,6 +208,7 @@ fn what_the_shell_lacks_is_refused_by_name() {
         ),
         ("SELECT * FROM p TABLESAMPLE(1 ROWS)", "TABLESAMPLE is not"),
         ("SELECT * FROM p SORT BY id", "SORT BY"),
+        ("SELECT * FROM p DISTRIBUTE BY id", "DISTRIBUTE BY is not"),
         ("SELECT * FROM p CLUSTER BY id", "CLUSTER BY"),
         (
             "SELECT date_format(current_date, 'yyyy')",
