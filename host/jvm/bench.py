@@ -2,6 +2,7 @@
 Parquet file, on one thread, with their answers checked."""
 
 import argparse
+import math
 import os
 import random
 import subprocess
@@ -15,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from pyspark.sql import SparkSession
-from pyspark.sql.functions import arrow_udf
+from pyspark.sql.functions import arrow_udf  # type: ignore[attr-defined]
 
 HERE = Path(__file__).resolve().parent
 TARGET = HERE.parents[1] / "target"
@@ -23,6 +24,10 @@ TERMS = 2_000
 PHRASES = 20_000
 # The Java cleaner would take many minutes on every row.
 SAMPLE_SHARE = 10
+# These rows' results are compared by hash, which also warms the JVM up. The rest, by length.
+CHECKED_ROWS = 200_000
+# A query this long is timed once: noise and warming up are a small part of it.
+STEADY_SECONDS = 10
 
 
 def write_data(folder: Path, rows: int) -> None:
@@ -52,6 +57,7 @@ def write_data(folder: Path, rows: int) -> None:
     table = pa.table({"s": text})
     pq.write_table(table, folder / "posts.parquet")
     pq.write_table(table.slice(0, rows // SAMPLE_SHARE), folder / "sample.parquet")
+    pq.write_table(table.slice(0, CHECKED_ROWS), folder / "checked.parquet")
 
 
 def start_spark(folder: Path) -> SparkSession:
@@ -59,7 +65,11 @@ def start_spark(folder: Path) -> SparkSession:
     os.environ.update(SPARK_CONF_DIR=str(HERE / "tests/conf"), PYSPARK_PYTHON=sys.executable)
     statements = [f"ADD JAR {TARGET / 'jvm/testing.jar'}", "ADD FILE terms.txt"]
     for plugin in ["text", "keywords"]:
-        command = [TARGET / "release/wasm-udf", "jar", TARGET / f"plugins/{plugin}.wasm"]
+        command: list[Path | str] = [
+            TARGET / "release/wasm-udf",
+            "jar",
+            TARGET / f"plugins/{plugin}.wasm",
+        ]
         printed = subprocess.check_output(command, text=True).splitlines()
         statements += [line.replace("FUNCTION ", "FUNCTION jar_") for line in printed[1:]]
     for name, java in {"strip": "Strip", "camel_case": "CamelCase", "cleaner": "Cleaner"}.items():
@@ -76,7 +86,7 @@ def start_spark(folder: Path) -> SparkSession:
     )
     for statement in statements:
         spark.sql(statement)
-    for table in ["posts", "sample"]:
+    for table in ["posts", "sample", "checked"]:
         spark.read.parquet(f"{table}.parquet").createTempView(table)
     spark.udf.register("python_strip", arrow_udf(python_strip, "string"))
     return spark
@@ -89,11 +99,18 @@ def python_strip(text: pa.Array) -> pa.Array:
 def race(spark: SparkSession, functions: list[str], table: str, repeats: int) -> list[float]:
     """Each function's best time, taking turns. They must agree."""
     checksums = ", ".join(f"sum(hash({function}(s)))" for function in functions)
-    answers = spark.sql(f"SELECT {checksums} FROM sample").collect()[0]
+    answers = spark.sql(f"SELECT {checksums} FROM checked").collect()[0]
     assert len(set(answers)) == 1, f"{functions} disagree: {answers}"
-    times = [time_query(spark, function, table) for _ in range(repeats) for function in functions]
-    assert len({answer for _, answer in times}) == 1, f"{functions} disagree: {times}"
-    return [min(times[index :: len(functions)])[0] for index in range(len(functions))]
+    best = dict.fromkeys(functions, math.inf)
+    lengths = set()
+    for turn in range(repeats):
+        for function in functions:
+            if turn == 0 or best[function] < STEADY_SECONDS:
+                seconds, length = time_query(spark, function, table)
+                best[function] = min(best[function], seconds)
+                lengths.add(length)
+    assert len(lengths) == 1, f"{functions} disagree: {lengths}"
+    return list(best.values())
 
 
 def time_query(spark: SparkSession, function: str, table: str) -> tuple[float, int]:
@@ -113,7 +130,7 @@ def report(spark: SparkSession, rows: int, repeats: int) -> None:
     variants = ["strip", "jar_strip", "java_strip", "python_strip"]
     batch, jar, java, python = race(spark, variants, "posts", repeats)
     bare = min(time_query(spark, "", "posts") for _ in range(repeats))[0]
-    line("`strip`, batches", batch, "Java class", java, "0.77x")
+    line("`strip`, batches", batch, "Java class", java, "0.77x (within 1.3x)")
     line("`strip`, batches", batch, "Python Arrow UDF", python, "2x")
     line("`strip`, jar", jar, "Java class", java, "")
     for name, table, target in [("camel_case", "posts", "1x"), ("cleaner", "sample", "10x")]:

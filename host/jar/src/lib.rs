@@ -24,6 +24,8 @@ const RUNTIME_JAR: &str = "wasm-udf-jvm.jar";
 
 /// As `wasmudf.Native` names them.
 const SYSTEMS: [&str; 3] = ["linux", "macos", "windows"];
+/// Those that Wasmtime compiles for, and that are little-endian.
+const PROCESSORS: [&str; 3] = ["x86_64", "aarch64", "riscv64"];
 
 /// How to make a jar.
 #[derive(Clone, Debug, Default)]
@@ -97,16 +99,10 @@ fn class_names(function: &Function) -> Result<Vec<String>> {
 
 fn native_entries(natives: &[(String, PathBuf)]) -> Result<BTreeMap<String, Vec<u8>>> {
     let entry = |(platform, library): &(String, PathBuf)| {
-        let is_arch = |arch: &str| {
-            !arch.is_empty()
-                && arch
-                    .bytes()
-                    .all(|byte| byte.is_ascii_alphanumeric() || byte == b'_')
-        };
         ensure!(
-            platform
-                .split_once('-')
-                .is_some_and(|(system, arch)| SYSTEMS.contains(&system) && is_arch(arch)),
+            platform.split_once('-').is_some_and(
+                |(system, arch)| SYSTEMS.contains(&system) && PROCESSORS.contains(&arch)
+            ),
             "`{}` is not a platform; write one such as linux-aarch64, macos-aarch64 or windows-x86_64",
             printable(platform)
         );

@@ -5,6 +5,7 @@ use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result, anyhow, bail};
+use bytesize::ByteSize;
 use wasm_udf_host::arrow_array::{
     Array, ArrayRef, LargeBinaryArray, StructArray, cast::AsArray, new_empty_array,
 };
@@ -47,12 +48,13 @@ impl Handle {
             null_on_error,
         } = Configured::read(request)?;
         let function = plugin.function(&request.string()?)?;
+        let max_reply = request.long()?;
         let query = Query::new()
             .with_null_on_error(null_on_error)
             .with_cancel(self.cancel.clone())
             .with_start(UNIX_EPOCH + Duration::from_millis(request.long()?))
             .with_files(read_files(request)?);
-        let binding = Binding::new(function, read_arguments(request)?, &query)?;
+        let binding = Binding::new(function, read_arguments(request)?, &query, max_reply)?;
         types::write(&binding.result_type, reply)?;
         *self.lock()? = Some(binding);
         Ok(())
@@ -115,10 +117,16 @@ struct Binding {
     /// As Java gets it.
     result_type: Type,
     converts_result: bool,
+    max_reply: u64,
 }
 
 impl Binding {
-    fn new(function: Function, arguments: Vec<Argument>, query: &Query) -> Result<Self> {
+    fn new(
+        function: Function,
+        arguments: Vec<Argument>,
+        query: &Query,
+        max_reply: u64,
+    ) -> Result<Self> {
         let bound = match function.kind() {
             FunctionKind::Scalar => Bound::Scalar(function.bind_scalar(&arguments, query)?),
             FunctionKind::Table => Bound::Table(function.bind_table(&arguments, query)?, None),
@@ -138,10 +146,25 @@ impl Binding {
             arguments,
             bound,
             result_type,
+            max_reply,
         })
     }
 
     fn call(&mut self, request: &mut Request, reply: &mut Reply) -> Result<()> {
+        self.serve(request, reply)?;
+        let size = reply.bytes().len() as u64;
+        if size > self.max_reply {
+            return Err(self.blame(&format_args!(
+                "one batch's results take {}, and this JVM allows {}, an eighth of its heap or at \
+                 most 1 GiB; give it more heap, or lower spark.sql.parquet.columnarReaderBatchSize",
+                ByteSize(size),
+                ByteSize(self.max_reply)
+            )));
+        }
+        Ok(())
+    }
+
+    fn serve(&mut self, request: &mut Request, reply: &mut Reply) -> Result<()> {
         let operation = request.count()?;
         let rows = request.count()?;
         let input = self

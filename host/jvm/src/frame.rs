@@ -78,7 +78,7 @@ impl Reply {
         self.0.push(value.into());
     }
 
-    /// A count too large for 32 bits belongs to a frame that `finish` refuses.
+    /// A count too large for 32 bits belongs to a frame that is refused for its size.
     pub fn count(&mut self, value: usize) {
         self.0.extend((value as u32).to_le_bytes());
     }
@@ -93,12 +93,7 @@ impl Reply {
         self.buffer(text.as_bytes());
     }
 
-    pub fn finish(&self) -> Result<&[u8]> {
-        ensure!(
-            self.0.len() < i32::MAX as usize - ALIGNMENT,
-            "one batch's results take more than the 2 GiB that a Java array holds; make the \
-             batches smaller with spark.sql.parquet.columnarReaderBatchSize"
-        );
-        Ok(&self.0)
+    pub fn bytes(&self) -> &[u8] {
+        &self.0
     }
 }

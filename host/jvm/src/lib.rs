@@ -69,7 +69,7 @@ fn answer<'local>(
         frame.truncate(length);
         let mut reply = Reply::new();
         serve(&mut Request::new(frame.into()), &mut reply)?;
-        anyhow::Ok(env.byte_array_from_slice(reply.finish()?)?)
+        anyhow::Ok(env.byte_array_from_slice(reply.bytes())?)
     })
     .resolve::<Throw>()
 }

@@ -19,7 +19,7 @@ def spark(application, tmp_path_factory):
         "id",
         "IF(id % 7 = 0, NULL, id % 5 - 2) AS n",
         "IF(id % 11 = 0, NULL, concat(' é', id % 100, ' ')) AS s",
-        "IF(id % 3 = 0, NULL, array(named_struct('a', id, 'b', map(id, array(1.5, NULL))))) AS deep",
+        "IF(id % 3 = 0, NULL, array(struct(id, map(id, array(1.5, NULL)) AS b))) AS deep",
         "id % 2 AS part",
     )
     table.write.partitionBy("part").parquet(folder)
@@ -72,7 +72,8 @@ def test_excluded_rows_never_reach_the_plugin(spark, table):
         "SELECT {f}(id % 3), count(*) FROM in_columns GROUP BY {f}(id % 3)",
         "SELECT sum(v) FROM in_rows LATERAL VIEW explode(array({f}(id), n)) e AS v",
         "SELECT sum({f}(id + (SELECT max({f}(id)) FROM range(5)))) FROM in_columns",
-        "SELECT count(*) FROM range(9) o WHERE EXISTS (FROM in_rows i SELECT 1 WHERE {f}(i.id + 4) = 6 AND i.n = o.id)",
+        "SELECT count(*) FROM range(9) o WHERE EXISTS "
+        "(FROM in_rows i SELECT 1 WHERE {f}(i.id + 4) = 6 AND i.n = o.id)",
     ],
 )
 def test_calls_are_batched_in_each_kind_of_operator(spark, query):
@@ -92,7 +93,8 @@ def test_calls_are_batched_in_each_kind_of_operator(spark, query):
         "SELECT {f}(x) FROM VALUES (1), (2) v(x)",
         "SELECT {f}(2 - id) FROM range(0, 9, 1, 1) LIMIT 3",
         "SELECT max(v) FROM (SELECT IF(rand() < 0.5 AND n >= 0, {f}(n), 0) AS v FROM in_rows)",
-        "SELECT count(DISTINCT file), sum(v) FROM (SELECT input_file_name() AS file, {f}(id) AS v FROM in_columns)",
+        "SELECT count(DISTINCT file), sum(v) FROM "
+        "(SELECT input_file_name() AS file, {f}(id) AS v FROM in_columns)",
     ],
 )
 def test_calls_that_cannot_be_batched_still_work(spark, query):
@@ -109,15 +111,17 @@ def test_a_scan_still_prunes_and_stays_columnar(spark):
 
 @pytest.mark.parametrize("table", ["in_rows", "in_columns"])
 def test_nested_values_and_skipped_rows(spark, table):
-    query = f"""SELECT count(*) FROM {table} WHERE to_json(struct(deep, IF(n > 0, deep[0], NULL) AS x, trim(s) AS s))
-        = to_json(struct(cf_identity(deep) AS deep, IF(n > 0, cf_identity(deep[0]), NULL) AS x, cf_trim(s) AS s))"""
+    value = "to_json(named_struct('a', {0}(deep), 'b', IF(n > 0, {0}(deep[0]), NULL), 's', {1}(s)))"
+    ours, sparks = value.format("cf_identity", "cf_trim"), value.format("", "trim")
+    query = f"SELECT count(*) FROM {table} WHERE {ours} = {sparks}"
     assert rows(spark, query) == [(ROWS,)]
 
 
 def test_aggregates_have_a_partial_step_and_sit_beside_sparks(spark):
     # Past 128 groups, Spark changes from hashing to sorting.
     for key in ["part", "id % 1000"]:
-        query = f"""SELECT cf_mean(id), avg(id), sort_array(cf_collect(s)), sort_array(collect_list(s))
+        query = f"""SELECT cf_mean(id), avg(id),
+            sort_array(cf_collect(s)), sort_array(collect_list(s))
             FROM in_columns GROUP BY {key}"""
         results = rows(spark, query)
         assert len(results) > 1
@@ -131,7 +135,8 @@ def test_an_aggregate_sees_its_rows_in_order(spark):
 
 
 def test_a_correlated_aggregate_of_no_rows_gives_a_fresh_states_result(spark):
-    query = "SELECT (SELECT cf_count(i.id) FROM range(2) i WHERE i.id = o.id) FROM range(3) o ORDER BY id"
+    query = """SELECT (SELECT cf_count(i.id) FROM range(2) i WHERE i.id = o.id)
+        FROM range(3) o ORDER BY id"""
     assert rows(spark, query) == [(1,), (1,), (0,)]
 
 
@@ -153,6 +158,33 @@ def test_a_cached_result_is_found_again(spark):
         spark.catalog.clearCache()
 
 
+def test_a_stream_keeps_its_aggregate_between_runs(spark, tmp_path):
+    totals = []
+    source = tmp_path / "source"
+    (source / "none").mkdir(parents=True)
+    stream = spark.readStream.schema("id BIGINT").parquet(f"{source}/*")
+    for values in [range(1, 4), range(10, 11)]:
+        spark.range(values.start, values.stop).write.parquet(f"{source}/{values.start}")
+        writer = stream.selectExpr(
+            "cf_mean(id * int(cf_fixed_lookup(chr(97 + id - id))))"
+        ).writeStream
+        writer.outputMode("complete").format("memory").queryName("means").trigger(availableNow=True)
+        writer.start(checkpointLocation=str(tmp_path / "checkpoint")).awaitTermination()
+        totals += rows(spark, "SELECT * FROM means")
+    assert totals == [(2.0,), (4.0,)]
+
+
+def test_a_call_worked_out_on_the_driver_starts_afresh_in_each_query(spark):
+    counted = spark.sql("SELECT cf_counter(x) AS n FROM VALUES (0), (0) v(x)")
+    for _ in range(2):
+        assert [row.n for row in counted.select("n").collect()] == [1, 2]
+
+
+def test_batches_of_rows_shrink_when_results_are_large(spark):
+    query = "SELECT sum(octet_length(cf_repeat('x', 500000 + id % 2))) FROM range(0, 400, 1, 1)"
+    assert rows(spark, query) == [(200_000_200,)]
+
+
 def test_text_that_is_not_utf8_is_refused(spark):
     with pytest.raises(Exception, match="cf_trim.*not UTF-8"):
         rows(spark, "SELECT cf_trim(string(unhex(concat('f', id)))) FROM range(1)")
@@ -166,7 +198,8 @@ def test_wrong_arguments_are_an_analysis_error(spark):
 def test_two_plugins_keep_their_own_files_of_one_name(spark):
     other = wasm_udf.load(plugin_path("conformance"), files={"lookup.txt": b"a=2"})
     assert "other_cf_add" in other.register(spark, prefix="other")
-    query = "SELECT cf_fixed_lookup(k), other_cf_fixed_lookup(k) FROM (SELECT chr(97 + id) AS k FROM range(1))"
+    query = """SELECT cf_fixed_lookup(k), other_cf_fixed_lookup(k)
+        FROM (SELECT chr(97 + id) AS k FROM range(1))"""
     assert rows(spark, query) == [("1", "2")]
 
 
@@ -179,3 +212,16 @@ def test_a_clash_registers_nothing_and_registering_twice_is_harmless(spark):
     assert text.register(spark, prefix="t") == text.register(spark, prefix="t")
     described = spark.sql("DESCRIBE FUNCTION t_camel_case").collect()
     assert "t_camel_case(" in str(described)
+
+
+def test_java_code_registers_the_sessions_jars(application, jars):
+    spark = application.newSession()
+    spark.sql(jars["grace"].statements[0])
+    registrar = (
+        spark._jsparkSession.sharedState().jarClassLoader().loadClass("wasmudf.spark.WasmUdf")
+    )
+    [register] = [each for each in registrar.getDeclaredMethods() if "public static" in str(each)]
+    arguments = spark.sparkContext._gateway.new_array(spark._jvm.java.lang.Object, 1)
+    arguments[0] = spark._jsparkSession
+    assert "grace" in register.invoke(None, arguments)
+    assert rows(spark, "SELECT grace(id) FROM range(30, 32)") == [(30,), (33,)]

@@ -23,13 +23,15 @@ def rows(spark, query):
 
 
 def test_the_five_first_functions(spark):
-    query = """SELECT grace(id + 30), strip(concat(' a', id, ' ')), camel_case(concat('thé vert', id)),
-        rep_key(concat('food,', id), 'words.txt'), cleaner(concat('darn ', id)) FROM t WHERE id = 1"""
+    query = """SELECT grace(id + 30), strip(concat(' a', id, ' ')),
+        camel_case(concat('thé vert', id)), rep_key(concat('food,', id), 'words.txt'),
+        cleaner(concat('darn ', id)) FROM t WHERE id = 1"""
     assert rows(spark, query) == [(33, "a1", "théVert1", "food,1$[1]$[d, 1]$1", "**** 1")]
 
 
 def test_an_aggregate_has_a_partial_step(spark):
-    query = "SELECT cf_mean(id), cf_count_above(id, -1 + 3), cf_count_listed(string(id), 'words.txt') FROM t"
+    query = """SELECT cf_mean(id), cf_count_above(id, -1 + 3),
+        cf_count_listed(string(id), 'words.txt') FROM t"""
     assert rows(spark, query) == [(2.5, 2, 1)]
     assert "partial_" in rows(spark, f"EXPLAIN {query}")[0][0]
     assert rows(spark, "SELECT cf_count(id), cf_mean(id) FROM t WHERE id % 9 = 8") == [(0, None)]
@@ -42,7 +44,8 @@ def test_a_table_function(spark):
 
 def test_types_make_a_round_trip(spark):
     value = """named_struct('list', array(id, NULL), 'map', map(id, CAST(id AS DECIMAL(30, 2))),
-        'old', timestamp_micros(id - 40000000000000000), 'day', date_from_unix_date(int(id) - 400000),
+        'old', timestamp_micros(id - 40000000000000000),
+        'day', date_from_unix_date(int(id) - 400000),
         'bytes', binary(string(id)), 'absent', IF(id = 2, NULL, struct(id)))"""
     query = f"SELECT to_json({value}), to_json(cf_identity({value})) FROM t"
     results = rows(spark, query)

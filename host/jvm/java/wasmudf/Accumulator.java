@@ -87,7 +87,8 @@ public final class Accumulator {
 
   /** About how many bytes of heap this takes. */
   public long size() {
-    long input = waiting == null ? 0 : waiting.size() + 6L * OVERHEAD_BYTES * waiting.columns.length;
+    long input =
+        waiting == null ? 0 : waiting.size() + 6L * OVERHEAD_BYTES * waiting.columns.length;
     return 4 * OVERHEAD_BYTES + stateBytes + input;
   }
 

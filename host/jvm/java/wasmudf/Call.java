@@ -9,6 +9,10 @@ import java.util.TreeMap;
 public final class Call implements Serializable {
   private static final long serialVersionUID = 1L;
 
+  /** Running out of heap ends an executor, so a plugin's large result must fail before that. */
+  private static final long MAX_REPLY_BYTES =
+      Math.min(Runtime.getRuntime().maxMemory() / 8, 1 << 30);
+
   public final Environment environment;
   public final String function;
 
@@ -74,6 +78,7 @@ public final class Call implements Serializable {
   Bytes bindRequest() {
     Bytes request = Plugin.request(plugin, environment.settings);
     request.putString(function);
+    request.putLong(MAX_REPLY_BYTES);
     request.putLong(environment.startMillis);
     Map<String, String> paths = new TreeMap<>();
     environment.files.forEach((name, file) -> paths.put(name, environment.locate(file)));

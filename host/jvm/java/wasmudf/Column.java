@@ -36,6 +36,11 @@ public final class Column {
     return (frame.get(bitmap + (row >> 3)) >> (row & 7) & 1) != 0;
   }
 
+  /** The heap that the whole result takes. */
+  public int frameBytes() {
+    return frame.capacity();
+  }
+
   public boolean mayHaveNulls() {
     return validity != ABSENT;
   }

@@ -112,7 +112,9 @@ public final class ColumnWriter {
     System.arraycopy(source, 0, values.array, at, count);
   }
 
-  /** Adds a text or binary value, which the caller then copies to this position in {@link #bytes}. */
+  /**
+   * Adds a text or binary value, which the caller then copies to this position in {@link #bytes}.
+   */
   public int reserveBytes(int count) {
     int at = values.extend(count);
     offsets.putInt(values.length);

@@ -32,7 +32,9 @@ public abstract class Environment implements Serializable {
   /** The path, on this machine, of a value in {@link #files}. */
   protected abstract String locate(String file);
 
-  /** Takes the setting if {@code key} is one of ours. The runtime refuses names it does not know. */
+  /**
+   * Takes the setting if {@code key} is one of ours. The runtime refuses names it does not know.
+   */
   protected final void offerSetting(String prefix, String key, String value) {
     if (key.startsWith(prefix)) {
       settings.put(key.substring(prefix.length()), value);

@@ -13,7 +13,9 @@ import java.util.Locale;
  * laid out as {@code src/frame.rs} says. A failure is a {@link WasmUdfException}.
  */
 final class Native {
-  /** Changes whenever a frame does, since the library may come from another jar than the classes. */
+  /**
+   * Changes whenever a frame does, since the library may come from another jar than the classes.
+   */
   static final int PROTOCOL = 1;
 
   private static boolean loaded;

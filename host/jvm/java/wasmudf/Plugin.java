@@ -10,7 +10,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Plugins are known by their SHA-256, and found in a jar as {@code wasmudf/plugins/SHA256.wasm}. */
+/**
+ * Plugins are known by their SHA-256, and found in a jar as {@code wasmudf/plugins/SHA256.wasm}.
+ */
 public final class Plugin {
   private static final Set<String> LOADED = new HashSet<>();
 

@@ -9,7 +9,9 @@ import java.net.URLConnection;
 public final class Resources {
   private Resources() {}
 
-  /** Null if no jar has it. A jar added after these classes is known only to the thread's loader. */
+  /**
+   * Null if no jar has it. A jar added after these classes is known only to the thread's loader.
+   */
   static InputStream open(String name) throws IOException {
     URL url = Resources.class.getClassLoader().getResource(name);
     ClassLoader context = Thread.currentThread().getContextClassLoader();

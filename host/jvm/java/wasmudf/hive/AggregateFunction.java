@@ -12,7 +12,9 @@ public abstract class AggregateFunction extends AbstractGenericUDAFResolver {
   private final String plugin;
   private final String function;
 
-  /** Spark makes one of these objects for a call, and sends it to tasks to make evaluators there. */
+  /**
+   * Spark makes one of these objects for a call, and sends it to tasks to make evaluators there.
+   */
   private volatile CallSite sparkSite;
 
   /** Jars of every release call this constructor, and the first jar added supplies it to all. */

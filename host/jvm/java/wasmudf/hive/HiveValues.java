@@ -80,7 +80,8 @@ final class HiveValues {
     out.putNested();
   }
 
-  private static void writeText(Object value, PrimitiveObjectInspector inspector, ColumnWriter out) {
+  private static void writeText(
+      Object value, PrimitiveObjectInspector inspector, ColumnWriter out) {
     Text text =
         inspector instanceof StringObjectInspector
             ? ((StringObjectInspector) inspector).getPrimitiveWritableObject(value)

@@ -1,7 +1,7 @@
 package wasmudf.spark;
 
 import java.io.Serializable;
-import java.util.Objects;
+import java.util.List;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.Literal;
@@ -17,7 +17,7 @@ import wasmudf.Binding;
 
 /** An aggregate's call. Spark shuffles the plugin's saved states, not the rows. */
 public final class AggregateCall extends TypedImperativeAggregate<Accumulator>
-    implements Serializable {
+    implements CaseClass, Serializable {
   private static final long serialVersionUID = 1L;
 
   private final CallSite site;
@@ -142,27 +142,17 @@ public final class AggregateCall extends TypedImperativeAggregate<Accumulator>
   }
 
   @Override
-  public int productArity() {
-    return 4;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return new Object[] {site, arguments, mutableOffset, inputOffset}[index];
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof AggregateCall;
+  public List<Object> fields() {
+    return List.of(site, arguments, mutableOffset, inputOffset);
   }
 
   @Override
   public boolean equals(Object other) {
-    return Scala.sameProduct(this, other);
+    return hasSameFields(other);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(site, arguments, mutableOffset, inputOffset);
+    return fields().hashCode();
   }
 }

@@ -2,6 +2,7 @@ package wasmudf.spark;
 
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.function.UnaryOperator;
@@ -26,6 +27,9 @@ import wasmudf.Column;
 
 /** Adds the results of {@link EvalPlugins}' calls to one partition's input. */
 final class BatchEvaluator {
+  /** Few, since nothing is known yet of how large the results are. */
+  private static final int FIRST_ROWS = 16;
+
   private static final int BUFFERED_ROWS = 2048;
   private static final int BUFFERED_BYTES = 4 << 20;
 
@@ -107,12 +111,13 @@ final class BatchEvaluator {
   private final class BufferedRows extends AbstractIterator<InternalRow> {
     private final Iterator<InternalRow> input;
     private final List<InternalRow> buffer = new ArrayList<>();
-    private final ColumnVector[] vectors = new ColumnVector[steps.size()];
+    private final ResultVector[] vectors = new ResultVector[steps.size()];
     private final ColumnarBatch results = new ColumnarBatch(vectors, BUFFERED_ROWS);
     private final JoinedRow joined = new JoinedRow();
     private final UnsafeProjection flatten =
         UnsafeProjection.create(Scala.<Expression>seq(Scala.asJava(output)), output);
     private int next;
+    private long rowLimit = FIRST_ROWS;
 
     BufferedRows(Iterator<InternalRow> input) {
       this.input = input;
@@ -143,8 +148,10 @@ final class BatchEvaluator {
         InternalRow row = input.next().copy();
         bytes += row instanceof UnsafeRow unsafe ? unsafe.getSizeInBytes() : 0;
         buffer.add(row);
-      } while (buffer.size() < BUFFERED_ROWS && bytes < BUFFERED_BYTES && input.hasNext());
+      } while (buffer.size() < rowLimit && bytes < BUFFERED_BYTES && input.hasNext());
       evaluate(this::row, buffer.size(), vectors);
+      long resultBytes = 1 + Arrays.stream(vectors).mapToLong(ResultVector::bytes).sum();
+      rowLimit = Math.min(BUFFERED_ROWS, buffer.size() * (long) BUFFERED_BYTES / resultBytes);
     }
   }
 }

@@ -92,7 +92,9 @@ final class BatchRule extends Rule<LogicalPlan> {
     return plan instanceof Generate ? withOutputOf(plan, rewritten) : rewritten;
   }
 
-  /** Conditions that can go first stay next to the scan, which prunes partitions and rows by them. */
+  /**
+   * Conditions that can go first stay next to the scan, which prunes partitions and rows by them.
+   */
   private static LogicalPlan rewriteFilter(Filter filter) {
     List<Expression> before = new ArrayList<>();
     List<Expression> after = new ArrayList<>();

@@ -17,7 +17,9 @@ final class BoundCall {
   final Binding binding;
   final Batch batch;
 
-  /** For each column, its place in the input row, or the complement of its place among the computed. */
+  /**
+   * For each column, its place in the input row, or the complement of its place among the computed.
+   */
   private final int[] ordinals;
 
   private final UnaryOperator<InternalRow> compute;

@@ -1,7 +1,6 @@
 package wasmudf.spark;
 
 import java.util.List;
-import java.util.Objects;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
 import org.apache.spark.sql.catalyst.expressions.AttributeSet;
 import org.apache.spark.sql.catalyst.expressions.Expression;
@@ -14,7 +13,7 @@ import scala.collection.immutable.Seq;
  * Adds a column to its input for each call, NULL where the call's guard is not true. A call or
  * guard may use the results of the calls before it.
  */
-public final class EvalPlugins extends LogicalPlan {
+public final class EvalPlugins extends LogicalPlan implements CaseClass {
   final Seq<Expression> guards;
   final Seq<Expression> calls;
   final Seq<Attribute> results;
@@ -54,27 +53,17 @@ public final class EvalPlugins extends LogicalPlan {
   }
 
   @Override
-  public int productArity() {
-    return 4;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return new Object[] {guards, calls, results, child}[index];
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof EvalPlugins;
+  public List<Object> fields() {
+    return List.of(guards, calls, results, child);
   }
 
   @Override
   public boolean equals(Object other) {
-    return Scala.sameProduct(this, other);
+    return hasSameFields(other);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(guards, calls, results, child);
+    return fields().hashCode();
   }
 }

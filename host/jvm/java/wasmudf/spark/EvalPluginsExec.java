@@ -2,7 +2,6 @@ package wasmudf.spark;
 
 import java.io.Serializable;
 import java.util.List;
-import java.util.Objects;
 import org.apache.spark.rdd.RDD;
 import org.apache.spark.sql.catalyst.InternalRow;
 import org.apache.spark.sql.catalyst.expressions.Attribute;
@@ -18,7 +17,7 @@ import scala.collection.immutable.IndexedSeq;
 import scala.collection.immutable.Seq;
 
 /** Runs {@link EvalPlugins}: on column batches if its input has them, else on buffered rows. */
-public final class EvalPluginsExec extends SparkPlan {
+public final class EvalPluginsExec extends SparkPlan implements CaseClass {
   private static final long serialVersionUID = 1L;
 
   private final Seq<Expression> guards;
@@ -92,27 +91,17 @@ public final class EvalPluginsExec extends SparkPlan {
   }
 
   @Override
-  public int productArity() {
-    return 4;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return new Object[] {guards, calls, results, child}[index];
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return other instanceof EvalPluginsExec;
+  public List<Object> fields() {
+    return List.of(guards, calls, results, child);
   }
 
   @Override
   public boolean equals(Object other) {
-    return Scala.sameProduct(this, other);
+    return hasSameFields(other);
   }
 
   @Override
   public int hashCode() {
-    return Objects.hash(guards, calls, results, child);
+    return fields().hashCode();
   }
 }

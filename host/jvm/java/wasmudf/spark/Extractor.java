@@ -122,7 +122,9 @@ final class Extractor {
     return expression.withNewChildren(Scala.seq(children));
   }
 
-  /** For an expression that is reached if {@code guard}, none of {@code exits}, and {@code last}. */
+  /**
+   * For an expression that is reached if {@code guard}, none of {@code exits}, and {@code last}.
+   */
   private Expression extractUnless(
       Expression expression, Expression guard, List<Expression> exits, Expression last) {
     if (!hasCall(expression)) {

@@ -47,6 +47,10 @@ final class ResultVector extends ColumnVector {
         : ((StructType) type).apply(i).dataType();
   }
 
+  int bytes() {
+    return column == null ? 0 : column.frameBytes();
+  }
+
   private int at(int row) {
     return positions == null ? row : positions[row];
   }

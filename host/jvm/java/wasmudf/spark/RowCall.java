@@ -1,6 +1,7 @@
 package wasmudf.spark;
 
 import java.io.Serializable;
+import java.util.List;
 import org.apache.spark.sql.catalyst.expressions.Expression;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenContext;
 import org.apache.spark.sql.catalyst.expressions.codegen.CodegenFallback;
@@ -8,8 +9,8 @@ import org.apache.spark.sql.catalyst.expressions.codegen.ExprCode;
 import scala.collection.Iterator;
 import scala.collection.immutable.Seq;
 
-/** What Catalyst needs of a scalar or table function's call, as a Scala case class would give it. */
-abstract class RowCall extends Expression implements CodegenFallback, Serializable {
+/** What a scalar function's call and a table function's have in common. */
+abstract class RowCall extends Expression implements CaseClass, CodegenFallback, Serializable {
   private static final long serialVersionUID = 1L;
 
   final CallSite site;
@@ -70,27 +71,17 @@ abstract class RowCall extends Expression implements CodegenFallback, Serializab
   }
 
   @Override
-  public int productArity() {
-    return 2;
-  }
-
-  @Override
-  public Object productElement(int index) {
-    return index == 0 ? site : arguments;
-  }
-
-  @Override
-  public boolean canEqual(Object other) {
-    return getClass().isInstance(other);
+  public List<Object> fields() {
+    return List.of(site, arguments);
   }
 
   @Override
   public boolean equals(Object other) {
-    return Scala.sameProduct(this, other);
+    return hasSameFields(other);
   }
 
   @Override
   public int hashCode() {
-    return 31 * site.hashCode() + arguments.hashCode();
+    return fields().hashCode();
   }
 }

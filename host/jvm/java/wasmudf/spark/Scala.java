@@ -32,11 +32,4 @@ final class Scala {
   static <T> ClassTag<T> tag(Class<T> type) {
     return ClassTag.apply(type);
   }
-
-  /** What a case class's {@code equals} does. */
-  static boolean sameProduct(scala.Product product, Object other) {
-    return other != null
-        && product.getClass() == other.getClass()
-        && product.productIterator().sameElements(((scala.Product) other).productIterator());
-  }
 }

@@ -8,7 +8,9 @@ import java.util.Arrays;
 import java.util.List;
 import org.apache.hadoop.hive.ql.exec.UDF;
 
-/** Gives {@code line$[changed fields]$[fields]$count}, deleting each keyword in the file's order. */
+/**
+ * Gives {@code line$[changed fields]$[fields]$count}, deleting each keyword in the file's order.
+ */
 public final class RepKey extends UDF {
   private List<String> keywords;
 

@@ -31,7 +31,8 @@ public final class HiveSession {
     SessionState session = new SessionState(conf);
     session.out = session.err = System.err;
     SessionState.start(session);
-    BufferedReader in = new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
+    BufferedReader in =
+        new BufferedReader(new InputStreamReader(System.in, StandardCharsets.UTF_8));
     for (String statement; (statement = in.readLine()) != null; ) {
       try {
         run(statement, conf).forEach(row -> answers.println("ROW " + row));
