@@ -5,11 +5,11 @@ use std::{collections::HashMap, sync::Arc};
 use datafusion::{
     catalog::Session,
     common::{
-        DFSchema, DFSchemaRef, Result, ScalarValue,
+        Column, DFSchema, DFSchemaRef, Result, ScalarValue,
         tree_node::{Transformed, TransformedResult, TreeNode, TreeNodeRecursion},
     },
     logical_expr::{
-        Expr, Filter, LogicalPlan, WindowFunctionDefinition, expr,
+        Expr, Filter, LogicalPlan, Window, WindowFunctionDefinition,
         expr_rewriter::NamePreserver,
         lit,
         simplify::SimplifyContext,
@@ -58,16 +58,64 @@ pub(crate) fn callee(expr: &Expr) -> Option<&Callee> {
 pub(crate) struct Binder<'a> {
     session: &'a dyn Session,
     execution: &'a Execution,
-    /// The optimiser copies calls, as from a projection into a filter. The copies share instances.
-    scalars: HashMap<(expr::ScalarFunction, Vec<Known>), BoundScalar>,
+    /// Calls that would initialise alike share instances, unless they are volatile.
+    scalars: HashMap<(Callee, Vec<Known>), BoundScalar>,
 }
 
 /// The plan node that a call stands in.
 struct Site {
     schema: DFSchemaRef,
     simplifier: ExprSimplifier,
-    /// Whether calls can be kept from moving. Keys cannot: DataFusion reasons about their order.
-    pinned: bool,
+    /// Input columns that hold one value. The optimiser moves a repeated constant into such a column.
+    constants: HashMap<Column, ScalarValue>,
+}
+
+impl Site {
+    fn known(&self, arguments: &[Expr]) -> Result<Vec<Known>> {
+        let inline = |expr: Expr| {
+            let value = expr
+                .try_as_col()
+                .and_then(|column| self.constants.get(column));
+            Ok(value.map_or(Transformed::no(expr), |value| {
+                Transformed::yes(lit(value.clone()))
+            }))
+        };
+        let arguments = arguments
+            .iter()
+            .map(|argument| argument.clone().transform_up(inline).data());
+        Known::of(
+            &arguments.collect::<Result<Vec<_>>>()?,
+            &self.schema,
+            &self.simplifier,
+        )
+    }
+}
+
+fn constant_columns(plan: &LogicalPlan) -> HashMap<Column, ScalarValue> {
+    match plan {
+        LogicalPlan::Projection(projection) => {
+            let below = constant_columns(&projection.input);
+            let value = |mut expr: &Expr| {
+                while let Expr::Alias(alias) = expr {
+                    expr = &alias.expr;
+                }
+                expr.as_literal()
+                    .or_else(|| below.get(expr.try_as_col()?))
+                    .cloned()
+            };
+            (projection
+                .schema
+                .columns()
+                .into_iter()
+                .zip(&projection.expr))
+            .filter_map(|(column, expr)| Some((column, value(expr)?)))
+            .collect()
+        }
+        LogicalPlan::Filter(Filter { input, .. }) | LogicalPlan::Window(Window { input, .. }) => {
+            constant_columns(input)
+        }
+        _ => HashMap::new(),
+    }
 }
 
 impl<'a> Binder<'a> {
@@ -128,7 +176,10 @@ impl<'a> Binder<'a> {
         Ok(Site {
             schema,
             simplifier: ExprSimplifier::new(context).with_canonicalize(false),
-            pinned: matches!(node, LogicalPlan::Filter(_) | LogicalPlan::Projection(_)),
+            constants: match node.inputs()[..] {
+                [input] => constant_columns(input),
+                _ => HashMap::new(),
+            },
         })
     }
 
@@ -154,7 +205,7 @@ impl<'a> Binder<'a> {
 
     fn call(&mut self, callee: &Callee, mut expr: Expr, site: &Site) -> Result<Expr> {
         let bind_aggregate = |arguments: &mut Vec<Expr>, in_window| {
-            let known = Known::of(arguments, &site.schema, &site.simplifier)?;
+            let known = site.known(arguments)?;
             if arguments.is_empty() {
                 // DataFusion counts an aggregate's rows by its first argument.
                 arguments.push(lit(ScalarValue::Null));
@@ -169,27 +220,19 @@ impl<'a> Binder<'a> {
                 call.fun = bind_aggregate(&mut call.params.args, true)?.into()
             }
             Expr::ScalarFunction(call) => {
-                let scalar = self.scalar(callee, call, site)?;
+                let scalar = self.scalar(callee, site.known(&call.args)?)?;
                 if let Some(value) = scalar.constant() {
                     return Ok(lit(value.clone()));
                 }
-                call.func = scalar.udf(site.pinned);
+                call.func = Arc::new(scalar.into());
             }
             _ => {}
         }
         Ok(expr)
     }
 
-    fn scalar(
-        &mut self,
-        callee: &Callee,
-        call: &expr::ScalarFunction,
-        site: &Site,
-    ) -> Result<BoundScalar> {
-        let key = (
-            call.clone(),
-            Known::of(&call.args, &site.schema, &site.simplifier)?,
-        );
+    fn scalar(&mut self, callee: &Callee, known: Vec<Known>) -> Result<BoundScalar> {
+        let key = (callee.clone(), known);
         if let Some(scalar) = self.scalars.get(&key) {
             return Ok(scalar.clone());
         }

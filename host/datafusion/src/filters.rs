@@ -8,7 +8,7 @@ use datafusion::{
         tree_node::{Transformed, TreeNode},
     },
     logical_expr::{
-        Expr, Filter, LogicalPlan,
+        Expr, ExprSchemable, Filter, LogicalPlan,
         utils::{conjunction, split_conjunction},
     },
     optimizer::{ApplyOrder, OptimizerConfig, OptimizerRule},
@@ -17,7 +17,7 @@ use datafusion::{
 use crate::{binder::callee, table::TableCall};
 
 /// DataFusion's filter push-down, except that a term with a plugin call comes after the other
-/// terms and never passes a join or anything else that drops rows.
+/// terms and stays above joins and anything else that drops rows.
 #[derive(Debug)]
 pub(crate) struct FilterBeforeCalling {
     push_down: Arc<dyn OptimizerRule + Send + Sync>,
@@ -67,9 +67,8 @@ impl OptimizerRule for FilterBeforeCalling {
             plan = push(predicate, plan)?;
         }
         // One at a time, because push-down reorders the terms that it is given.
-        let mut late = late.into_iter();
-        while keeps_rows(&plan)
-            && let Some(term) = late.next()
+        let mut late = late.into_iter().peekable();
+        while let Some(term) = late.next_if(|term| keeps_rows(&plan) || may_guard_key(term, &plan))
         {
             plan = push(term, plan)?;
         }
@@ -131,4 +130,31 @@ fn keeps_rows(plan: &LogicalPlan) -> bool {
         LogicalPlan::Sort(sort) => sort.fetch.is_none(),
         _ => TableCall::of(plan).is_some(),
     }
+}
+
+/// Whether `plan` joins on a key that can fail and that reads one of `term`'s columns, as in
+/// `WHERE is_number(a.x) AND CAST(a.x AS INT) = b.id`. The term must then come first after all.
+fn may_guard_key(term: &Expr, plan: &LogicalPlan) -> bool {
+    let LogicalPlan::Join(join) = plan else {
+        return false;
+    };
+    let is_guarded = |key: &Expr, side: &LogicalPlan| {
+        // DataFusion widens numbers to give both keys one type.
+        let key = match key {
+            Expr::Cast(cast)
+                if cast
+                    .expr
+                    .get_type(side.schema())
+                    .is_ok_and(|from| from.is_numeric()) =>
+            {
+                &cast.expr
+            }
+            _ => key,
+        };
+        can_fail(key) && !key.column_refs().is_disjoint(&term.column_refs())
+    };
+    (join.on.iter())
+        .any(|(left, right)| is_guarded(left, &join.left) || is_guarded(right, &join.right))
+        || may_guard_key(term, &join.left)
+        || may_guard_key(term, &join.right)
 }

@@ -132,7 +132,9 @@ impl BoundScalar {
         };
         let callee = callee.clone();
         Ok(Self {
-            signature: callee.signature.clone(),
+            // Posing as volatile, the call stays where it is in the plan, and on the right of `AND`
+            // or `OR` it gets only the rows that are still undecided.
+            signature: Signature::user_defined(Volatility::Volatile),
             binding: Arc::new(Binding {
                 callee,
                 result,
@@ -147,15 +149,6 @@ impl BoundScalar {
             Work::Constant(value) => Some(value),
             _ => None,
         }
-    }
-
-    /// A `pinned` call poses as volatile. DataFusion then leaves it where it is, and on the right
-    /// of `AND` or `OR` gives it only the rows that are still undecided.
-    pub fn udf(mut self, pinned: bool) -> Arc<ScalarUDF> {
-        if pinned {
-            self.signature.volatility = Volatility::Volatile;
-        }
-        Arc::new(self.into())
     }
 }
 

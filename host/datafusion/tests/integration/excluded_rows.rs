@@ -70,6 +70,19 @@ async fn a_plugin_call_can_guard_a_built_in() {
 }
 
 #[tokio::test]
+async fn a_plugin_call_can_guard_a_join_key() {
+    let session = session(1).await;
+    for key in [
+        "cf_fail(x) = u.id",
+        "CAST(x AS INT UNSIGNED) + 0 = u.id",
+        "cf_fail(x) IN (SELECT id FROM u) AND u.id = 1",
+    ] {
+        let sql = format!("SELECT sum(x) FROM t, u WHERE cf_null_if_negative(x) > 0 AND {key}");
+        session.check(&sql, &["9"]).await;
+    }
+}
+
+#[tokio::test]
 async fn a_row_that_is_not_excluded_fails() {
     let session = session(1).await;
     for sql in [

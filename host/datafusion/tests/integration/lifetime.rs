@@ -88,17 +88,18 @@ async fn cancel_stops_a_guest_in_a_query_or_in_planning() {
     }
 }
 
-#[tokio::test(flavor = "multi_thread", worker_threads = 2)]
+#[tokio::test(flavor = "multi_thread", worker_threads = 1)]
 async fn dropping_the_stream_stops_the_guest() {
     let session = Session::new();
-    let frame = session.context.sql(ENDLESS).await.unwrap();
+    let sql = "SELECT cf_loop(cf_add(value, -1)) FROM range(1)";
+    let frame = session.context.sql(sql).await.unwrap();
     let mut stream = frame.execute_stream().await.unwrap();
-    let calls_ended = || session.stats("cf_loop").calls;
-    let before = calls_ended();
     assert!(stream.next().now_or_never().is_none());
-    // Keeps a worker's turn from ending before the guest has started.
-    thread::sleep(Duration::from_millis(500));
-    assert_eq!(calls_ended(), before);
+    wait_until(|| session.stats("cf_add").rows == 1);
+
+    let next_task = tokio::spawn(async {});
+    thread::sleep(Duration::from_millis(100));
+    assert!(!next_task.is_finished(), "the guest holds the only worker");
     drop(stream);
-    wait_until(|| calls_ended() > before);
+    wait_until(|| next_task.is_finished());
 }

@@ -216,7 +216,7 @@ async fn the_shipped_plugins_clash_with_no_built_in_and_run() {
             &["0", "1"],
         )
         .await;
-    let sql = "SELECT e.* FROM (SELECT collect(value ORDER BY value DESC) AS l FROM range(2)),
+    let sql = "SELECT e.index, e.value FROM (SELECT collect(value ORDER BY value DESC) AS l FROM range(2)),
         LATERAL explode_index(l) e";
     session.check(sql, &["0|1", "1|0"]).await;
     let sql = "SELECT count(*) FROM range(5)

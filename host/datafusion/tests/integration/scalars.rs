@@ -97,7 +97,24 @@ async fn expressions_without_columns_are_constants() {
     let sql =
         "SELECT cf_scale(value, -1), cf_scale(value, 1 + 1), cf_scale(value, CAST(NULL AS INT)),
         cf_scale(value, cf_add(1, 2) + 1), cf_prefix('a', upper('b') || 'c') FROM range(5, 6)";
-    Session::new().check(sql, &["-5|10|NULL|20|BCa"]).await;
+    Session::new().check(sql, &["-5|10|NULL|20|Bca"]).await;
+}
+
+#[tokio::test]
+async fn a_constant_that_is_written_twice_stays_constant() {
+    let session = Session::new();
+    for calls in [
+        "cf_scale(value, C), cf_scale(value + 1, C) - 3",
+        "cf_count_above(value + 9, C) * 3, cf_count_above(value + 8, C) * 3",
+        "cf_count_above(value + 9, C) OVER () * 3, cf_count_above(value + 8, C) OVER (ORDER BY value) * 3",
+    ] {
+        let sql = format!(
+            "SELECT {calls} FROM range(1, 2) WHERE cf_scale(value, C) < cf_scale(value + 1, C)"
+        );
+        session
+            .check(&sql.replace(", C)", ", cf_add(1, 2))"), &["3|3"])
+            .await;
+    }
 }
 
 #[tokio::test]
@@ -173,7 +190,7 @@ async fn volatile_calls_are_made_for_each_row_and_each_place() {
     let session = Session::new();
     session
         .check(
-            "SELECT cf_counter(0), cf_counter(0) FROM range(2)",
+            "SELECT cf_counter(0) AS a, cf_counter(0) AS b FROM range(2)",
             &["1|1", "2|2"],
         )
         .await;

@@ -17,7 +17,7 @@ use wasm_udf_host::{Error, Plugin, Runtime, SideFiles, Stats};
 pub fn load(name: &str) -> Plugin {
     // One test compiles the plugin; the others then find it in the cache.
     static COMPILING: Mutex<()> = Mutex::new(());
-    let _turn = COMPILING.lock().unwrap();
+    let _turn = COMPILING.lock();
     let cache = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("compiled");
     let runtime = Runtime::new().with_cache(Some(cache));
     runtime.load_file(wasm_udf_testing::plugin(name)).unwrap()
