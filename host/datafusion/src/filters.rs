@@ -44,7 +44,8 @@ impl OptimizerRule for FilterBeforeCalling {
         config: &dyn OptimizerConfig,
     ) -> Result<Transformed<LogicalPlan>> {
         let (terms, input) = stacked_terms(&plan);
-        let Some(first_call) = terms.iter().position(|term| calls_plugin(term)) else {
+        let is_held = |term: &&Expr| calls_plugin(term) || samples_table_call(term, input);
+        let Some(first_call) = terms.iter().position(is_held) else {
             return self.push_down.rewrite(plan, config);
         };
         // A term that can fail stays behind the call that may be its guard.
@@ -68,8 +69,7 @@ impl OptimizerRule for FilterBeforeCalling {
         }
         // One at a time, because push-down reorders the terms that it is given.
         let mut late = late.into_iter().peekable();
-        while let Some(term) = late.next_if(|term| keeps_rows(&plan) || may_guard_key(term, &plan))
-        {
+        while let Some(term) = late.next_if(|term| may_pass(term, &plan)) {
             plan = push(term, plan)?;
         }
         Ok(Transformed::yes(match conjunction(late) {
@@ -123,12 +123,18 @@ fn can_fail(term: &Expr) -> bool {
     term.exists(|expr| Ok(!is_safe(expr))).unwrap_or(true)
 }
 
-/// Whether a filter may pass `plan`, and so spare any call inside it the rows that it excludes.
-fn keeps_rows(plan: &LogicalPlan) -> bool {
+/// Beneath a table function, `random() < 0.1` would keep all of an input row's output or none.
+fn samples_table_call(term: &Expr, plan: &LogicalPlan) -> bool {
+    TableCall::of(plan).is_some() && term.is_volatile()
+}
+
+/// Whether `term` may move beneath `plan`, and so spare any call in it the rows that it excludes.
+fn may_pass(term: &Expr, plan: &LogicalPlan) -> bool {
     match plan {
         LogicalPlan::Projection(_) | LogicalPlan::SubqueryAlias(_) | LogicalPlan::Union(_) => true,
         LogicalPlan::Sort(sort) => sort.fetch.is_none(),
-        _ => TableCall::of(plan).is_some(),
+        LogicalPlan::Join(_) => may_guard_key(term, plan),
+        _ => TableCall::of(plan).is_some() && !samples_table_call(term, plan),
     }
 }
 

@@ -11,6 +11,9 @@ use wasm_udf_host::FunctionKind;
 
 use crate::{aggregate::AggregateFunction, call::Callee, scalar::ScalarFunction};
 
+/// The optimiser rewrites calls of these aggregates by name alone.
+pub(crate) const REWRITTEN: [&str; 4] = ["count", "max", "min", "sum"];
+
 pub(crate) fn is_taken(state: &SessionState, name: &str) -> bool {
     state.scalar_functions().contains_key(name)
         || state.higher_order_functions().contains_key(name)

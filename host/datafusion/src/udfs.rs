@@ -2,8 +2,12 @@
 
 use std::sync::Arc;
 
-use datafusion::{error::Result, execution::SessionState, prelude::SessionContext};
-use wasm_udf_host::{Function, Plugin, SideFiles};
+use datafusion::{
+    common::{Result, plan_err},
+    execution::SessionState,
+    prelude::SessionContext,
+};
+use wasm_udf_host::{Function, FunctionKind, Plugin, SideFiles};
 
 use crate::{
     Options,
@@ -110,6 +114,11 @@ impl Udfs {
         options: &Options,
     ) -> Result<()> {
         let name = name.to_lowercase();
+        if function.kind() == FunctionKind::Aggregate && names::REWRITTEN.contains(&name.as_str()) {
+            return plan_err!(
+                "DataFusion assumes that an aggregate called {name} is its own; choose another name"
+            );
+        }
         let shadowed = Shadowed::under(state, &name);
         let settings = self.settings.clone();
         let registered =

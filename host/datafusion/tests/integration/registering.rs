@@ -95,6 +95,20 @@ async fn a_named_function_hides_a_plugin_function() {
 }
 
 #[tokio::test]
+async fn an_aggregate_cannot_take_a_name_that_the_optimiser_rewrites() {
+    let session = Session::new();
+    let mean = session.plugin.function("cf_mean").unwrap();
+    let error = session
+        .udfs
+        .register_as("SUM", &mean, &Options::new())
+        .unwrap_err();
+    assert!(error.to_string().contains("another name"), "{error}");
+    session
+        .check("SELECT sum(value) FROM range(3)", &["3"])
+        .await;
+}
+
+#[tokio::test]
 async fn side_files_are_the_functions_own_and_then_the_sessions() {
     let session = Session::new();
     let options = Options::new().with_files(files("lookup.txt", "a=own"));

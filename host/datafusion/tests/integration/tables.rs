@@ -113,6 +113,22 @@ async fn results_agree_with_unnest() {
 }
 
 #[tokio::test]
+async fn a_random_filter_decides_for_each_row_that_is_yielded() {
+    let session = Session::new();
+    for rows in [
+        "cf_range(0, 1000) WHERE random() < 0.5",
+        "range(1) r, LATERAL cf_range(r.value, 1000) WHERE cf_random() > r.value",
+    ] {
+        session
+            .check(
+                &format!("SELECT count(*) BETWEEN 1 AND 999 FROM {rows}"),
+                &["true"],
+            )
+            .await;
+    }
+}
+
+#[tokio::test]
 async fn a_limit_ends_an_endless_function() {
     for partitions in [1, 8] {
         let session = Session::with_partitions(partitions);
