@@ -18,7 +18,7 @@ struct Case {
     /// Fills the table `t`.
     table: String,
     /// Gives one row. `CALL` stands for each of the next two in turn.
-    query: &'static str,
+    query: String,
     ours: &'static str,
     built_in: &'static str,
     rounds: usize,
@@ -33,10 +33,20 @@ fn mean(name: &'static str, rows: u64, key: &str, rounds: usize) -> Case {
     Case {
         name,
         table: format!("SELECT {key} AS k, CAST(value % 1000 AS DOUBLE) AS x FROM range({rows})"),
-        query: "SELECT count(*), sum(CAST(m * 1000 AS BIGINT)) FROM (SELECT CALL AS m FROM t GROUP BY k)",
+        query: "SELECT count(*), sum(CAST(m * 1000 AS BIGINT)) FROM (SELECT CALL AS m FROM t GROUP BY k)".into(),
         ours: "cf_mean(x)",
         built_in: "avg(x)",
         rounds,
+    }
+}
+
+fn sliding_mean(name: &'static str, frame: u64) -> Case {
+    let window = format!("PARTITION BY k % 8 ORDER BY k ROWS {} PRECEDING", frame - 1);
+    Case {
+        query: format!(
+            "SELECT sum(CAST(m * 1000 AS BIGINT)) FROM (SELECT CALL OVER ({window}) AS m FROM t)"
+        ),
+        ..mean(name, 200_000, "value", 3)
     }
 }
 
@@ -62,7 +72,7 @@ fn cases() -> Vec<Case> {
         Case {
             name: "strip, 10M rows",
             table: lines(10_000_000),
-            query: "SELECT sum(octet_length(CALL)) FROM t",
+            query: "SELECT sum(octet_length(CALL)) FROM t".into(),
             ours: "strip(s)",
             built_in: "btrim(s)",
             rounds: 5,
@@ -70,7 +80,7 @@ fn cases() -> Vec<Case> {
         Case {
             name: "strip, 1 row",
             table: lines(1),
-            query: "SELECT sum(octet_length(CALL)) FROM t",
+            query: "SELECT sum(octet_length(CALL)) FROM t".into(),
             ours: "strip(s)",
             built_in: "btrim(s)",
             rounds: 200,
@@ -78,21 +88,13 @@ fn cases() -> Vec<Case> {
         Case {
             name: "split into words, 1M rows",
             table: lines(1_000_000),
-            query: "SELECT count(*), sum(octet_length(word)) FROM CALL WHERE word <> ''",
+            query: "SELECT count(*), sum(octet_length(word)) FROM CALL WHERE word <> ''".into(),
             ours: "t, LATERAL cf_words(s)",
             built_in: "(SELECT unnest(string_to_array(s, ' ')) AS word FROM t)",
             rounds: 5,
         },
-        Case {
-            query: "SELECT sum(CAST(m * 1000 AS BIGINT)) FROM
-                (SELECT CALL OVER (PARTITION BY k % 8 ORDER BY k ROWS 1000 PRECEDING) AS m FROM t)",
-            ..mean(
-                "mean over a sliding 1,000 rows, 200K rows",
-                200_000,
-                "value",
-                3,
-            )
-        },
+        sliding_mean("mean over a sliding 7 rows, 200K rows", 7),
+        sliding_mean("mean over a sliding 1,000 rows, 200K rows", 1000),
     ]
 }
 

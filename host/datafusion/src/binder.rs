@@ -120,11 +120,10 @@ fn constant_columns(plan: &LogicalPlan) -> HashMap<Column, ScalarValue> {
 
 impl<'a> Binder<'a> {
     pub fn new(session: &'a dyn Session, execution: &'a Execution) -> Self {
-        let scalars = HashMap::new();
         Self {
             session,
             execution,
-            scalars,
+            scalars: HashMap::new(),
         }
     }
 

@@ -2,7 +2,7 @@
 
 use std::{
     collections::{HashSet, VecDeque},
-    fmt, mem,
+    fmt, iter, mem,
     sync::Arc,
 };
 
@@ -19,6 +19,9 @@ use super::{
 };
 use crate::error::external;
 
+/// Up to this many rows, adding them all to a fresh state costs less than the calls that merging takes.
+const SMALL_FRAME: usize = 32;
+
 /// The frame as a queue made of two stacks, which costs a constant number of merges for each row.
 ///
 /// New rows go to the back, which has one running state. Old rows leave the front, which knows the
@@ -31,6 +34,7 @@ pub(super) struct Sliding {
     back_state: State,
     /// How many of the back's chunks are in its state.
     added: usize,
+    rows: usize,
 }
 
 impl Sliding {
@@ -40,18 +44,24 @@ impl Sliding {
             back: Vec::new(),
             back_state: binding.aggregate.state(),
             added: 0,
+            rows: 0,
             binding,
         }
     }
 
+    fn rows_in_frame(&self) -> Result<Vec<ArrayRef>> {
+        let (first, end) = (self.front.first, self.front.len());
+        let front = self
+            .front
+            .columns
+            .iter()
+            .map(|column| column.slice(first, end - first));
+        join(iter::once(&front.collect()).chain(&self.back))
+    }
+
     fn turn_back_into_front(&mut self) -> Result<()> {
-        let chunks = mem::take(&mut self.back);
-        let column = |index: usize| {
-            let parts: Vec<_> = chunks.iter().map(|chunk| chunk[index].as_ref()).collect();
-            Ok(concat(&parts)?)
-        };
         self.front = Front {
-            columns: (0..chunks[0].len()).map(column).collect::<Result<_>>()?,
+            columns: join(mem::take(&mut self.back).iter())?,
             first: self.front.first - self.front.len(),
             ..Front::default()
         };
@@ -61,13 +71,30 @@ impl Sliding {
     }
 }
 
+/// Joins chunks of rows, column by column. A chunk may have no columns.
+fn join<'a>(chunks: impl Iterator<Item = &'a Vec<ArrayRef>> + Clone) -> Result<Vec<ArrayRef>> {
+    let column = |index: usize| {
+        let parts = chunks
+            .clone()
+            .filter_map(|chunk| Some(chunk.get(index)?.as_ref()));
+        Ok(concat(&parts.collect::<Vec<_>>())?)
+    };
+    (0..chunks.clone().last().map_or(0, Vec::len))
+        .map(column)
+        .collect()
+}
+
 impl Accumulator for Sliding {
     fn update_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
-        self.back.push(self.binding.kept(values));
+        if !values[0].is_empty() {
+            self.rows += values[0].len();
+            self.back.push(self.binding.kept(values));
+        }
         Ok(())
     }
 
     fn retract_batch(&mut self, values: &[ArrayRef]) -> Result<()> {
+        self.rows -= values[0].len();
         self.front.first += values[0].len();
         if self.front.first > self.front.len() {
             self.turn_back_into_front()?;
@@ -80,6 +107,13 @@ impl Accumulator for Sliding {
     }
 
     fn evaluate(&mut self) -> Result<ScalarValue> {
+        let mut frame = self.binding.aggregate.state();
+        if self.rows <= SMALL_FRAME {
+            if self.rows > 0 {
+                self.binding.update(&mut frame, &self.rows_in_frame()?)?;
+            }
+            return finish(&mut frame);
+        }
         for chunk in &self.back[self.added..] {
             self.binding.update(&mut self.back_state, chunk)?;
         }
@@ -87,13 +121,11 @@ impl Accumulator for Sliding {
         let Some(front) = self.front.suffix(&self.binding)? else {
             return finish(&mut self.back_state);
         };
-        let mut frame = self.binding.aggregate.state();
-        frame.merge(&front).map_err(external)?;
-        if !self.back.is_empty() {
-            frame
-                .merge(&self.back_state.save().map_err(external)?)
-                .map_err(external)?;
-        }
+        let states = match self.back.is_empty() {
+            true => front,
+            false => concat(&[&front, &self.back_state.save().map_err(external)?])?,
+        };
+        frame.merge(&states).map_err(external)?;
         finish(&mut frame)
     }
 

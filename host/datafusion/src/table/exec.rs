@@ -4,7 +4,10 @@ use std::{fmt, sync::Arc};
 
 use datafusion::{
     arrow::{array::RecordBatch, datatypes::SchemaRef},
-    common::{Result, tree_node::TreeNodeRecursion},
+    common::{
+        Result,
+        tree_node::{TreeNodeIterator, TreeNodeRecursion},
+    },
     execution::{SendableRecordBatchStream, TaskContext},
     physical_expr::{EquivalenceProperties, PhysicalExpr},
     physical_plan::{
@@ -122,7 +125,6 @@ impl ExecutionPlan for WasmTableFunctionExec {
         &self,
         visit: &mut dyn FnMut(&Arc<dyn PhysicalExpr>) -> Result<TreeNodeRecursion>,
     ) -> Result<TreeNodeRecursion> {
-        use datafusion::common::tree_node::TreeNodeIterator;
         self.carried
             .iter()
             .chain(&self.arguments)

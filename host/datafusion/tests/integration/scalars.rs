@@ -236,6 +236,14 @@ async fn initialize_can_decide_the_result_type() {
 }
 
 #[tokio::test]
+async fn a_constant_that_decides_the_result_type_must_be_a_literal() {
+    let error = Session::new()
+        .planning_error("SELECT cf_parse('1', 'in' || 't')")
+        .await;
+    assert!(error.to_string().contains("literal"), "{error}");
+}
+
+#[tokio::test]
 async fn a_sliced_list_column_gives_its_own_rows_items() {
     let session = Session::new();
     session

@@ -15,12 +15,13 @@ use wasm_udf_host::{Error, Plugin, Runtime, SideFiles, Stats};
 
 /// A fresh copy, so that its statistics count one test alone.
 pub fn load(name: &str) -> Plugin {
+    let path = wasm_udf_testing::plugin(name);
     // One test compiles the plugin; the others then find it in the cache.
     static COMPILING: Mutex<()> = Mutex::new(());
     let _turn = COMPILING.lock();
     let cache = PathBuf::from(env!("CARGO_TARGET_TMPDIR")).join("compiled");
     let runtime = Runtime::new().with_cache(Some(cache));
-    runtime.load_file(wasm_udf_testing::plugin(name)).unwrap()
+    runtime.load_file(path).unwrap()
 }
 
 pub fn files(name: &str, content: &str) -> SideFiles {

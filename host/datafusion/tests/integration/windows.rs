@@ -11,6 +11,8 @@ async fn every_kind_of_frame_agrees_with_the_built_ins() {
             "PARTITION BY k ORDER BY id DESC ROWS BETWEEN 2 FOLLOWING AND 4 FOLLOWING",
             "ORDER BY id ROWS BETWEEN 40 PRECEDING AND 1 FOLLOWING",
             "ORDER BY id ROWS CURRENT ROW",
+            "ORDER BY id RANGE BETWEEN 37 PRECEDING AND 3 FOLLOWING",
+            "ORDER BY id ROWS BETWEEN 5 FOLLOWING AND UNBOUNDED FOLLOWING",
             "PARTITION BY x % 2 ORDER BY id RANGE BETWEEN 5 PRECEDING AND 3 PRECEDING",
         ] {
             let ours = "cf_mean(x) OVER w, cf_join(s, '-') OVER w, cf_count(x) FILTER (WHERE x > 30) OVER w,
@@ -18,7 +20,9 @@ async fn every_kind_of_frame_agrees_with_the_built_ins() {
             let built_in = "avg(x) OVER w, coalesce(array_to_string(array_agg(s) OVER w, '-'), ''),
                 count(x) FILTER (WHERE x > 30) OVER w, count(DISTINCT x) OVER w";
             let query = |calls| {
-                format!("SELECT id, {calls} FROM numbers WHERE id < 250 WINDOW w AS ({window})")
+                format!(
+                    "SELECT id, {calls} FROM numbers WHERE id < 250 AND id % 40 < 34 WINDOW w AS ({window})"
+                )
             };
             session.agree(&query(ours), &query(built_in)).await;
         }
