@@ -42,7 +42,8 @@ def check(path: Path, rows: int) -> None:
     """Every row must be there, stripped, and in its place."""
     source = {".parquet": "read_parquet", ".csv": "read_csv", ".jsonl": "read_json"}[path.suffix]
     counts = duckdb.execute(
-        f"""SELECT count(*), count_if(id = i AND name = 'item ' || (i * 7919 % 1000003) || ' of the list')
+        f"""SELECT count(*),
+                   count_if(id = i AND name = 'item ' || (i * 7919 % 1000003) || ' of the list')
             FROM {source}(?) POSITIONAL JOIN range({rows}) t(i)""",
         [str(path)],
     ).fetchone()
@@ -99,9 +100,7 @@ def memory(folder: Path) -> None:
 
 
 def throughput(folder: Path) -> None:
-    print(
-        "\n| `strip`, file to file | One core | Two cores | Two against one | Against built-in `trim` |"
-    )
+    print("\n| `strip`, file to file | One core | Two cores | Two to one | Against SQL's `trim` |")
     print("|---|--:|--:|--:|--:|")
     for name in ("csv", "parquet", "jsonl"):
         source = generate(folder / f"in.{name}", THROUGHPUT_ROWS)
@@ -119,7 +118,8 @@ def throughput(folder: Path) -> None:
                     check(output_of(source), THROUGHPUT_ROWS)
         one, two, built_in = (THROUGHPUT_ROWS / taken / 1e6 for taken in best)
         print(
-            f"| {name} | {one:.1f}M rows/s | {two:.1f}M rows/s | {two / one:.2f}x | {two / built_in:.2f}x |"
+            f"| {name} | {one:.1f}M rows/s | {two:.1f}M rows/s "
+            f"| {two / one:.2f}x | {two / built_in:.2f}x |"
         )
 
 

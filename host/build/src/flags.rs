@@ -31,6 +31,8 @@ const RUSTFLAGS: &[&str] = &[
     "-Cllvm-args=-unroll-count=4",
     // With a count given, LLVM would unroll loops of known length whole, however large they grow.
     "-Cllvm-args=-pragma-unroll-threshold=300",
+    // LLVM unrolls no vectorised loop, but interleaving one does the same.
+    "-Cllvm-args=-force-vector-interleave=4",
     // The SDK feeds `getrandom`, and so `rand` and `uuid`, from the host's seed.
     "--cfg=getrandom_backend=\"custom\"",
 ];

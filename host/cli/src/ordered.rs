@@ -9,14 +9,15 @@ use tokio::task::JoinHandle;
 /// Work that yields its results when polled.
 pub type Job<T> = BoxStream<'static, Result<T>>;
 
-/// How far a job runs ahead of its turn. It is enough for one piece of input to finish, and it
-/// bounds the memory of a job whose output has no end.
-const RESULTS_AHEAD: usize = 32;
+/// Enough batches for one piece of input to finish before its turn.
+pub const BATCHES_AHEAD: usize = 64;
 
 /// Must be called on the Tokio runtime. `jobs` may block: it is drawn on a thread of its own, and
-/// only as fast as results are taken.
+/// only as fast as results are taken. A job waits once it is `ahead` results ahead, which bounds
+/// the memory of one whose output has no end.
 pub fn in_order<T: Send + 'static>(
     jobs: impl Iterator<Item = Result<Job<T>>> + Send + 'static,
+    ahead: usize,
 ) -> Job<T> {
     let runtime = tokio::runtime::Handle::current();
     let (queue, mut started) = mpsc::channel(runtime.metrics().num_workers() + 1);
@@ -24,7 +25,7 @@ pub fn in_order<T: Send + 'static>(
         for job in jobs {
             let failed = job.is_err();
             let running = job.map(|job| {
-                let (sender, results) = mpsc::channel(RESULTS_AHEAD);
+                let (sender, results) = mpsc::channel(ahead);
                 results_of(runtime.spawn(forward(job, sender)), results)
             });
             if queue.blocking_send(Some(running)).is_err() || failed {
@@ -78,15 +79,15 @@ mod tests {
             };
             Ok(stream::once(job).boxed())
         });
-        let results: Vec<_> = in_order(jobs).try_collect().await.unwrap();
+        let results: Vec<_> = in_order(jobs, 1).try_collect().await.unwrap();
         assert_eq!(results, Vec::from_iter(0..20));
     }
 
     #[tokio::test(flavor = "multi_thread")]
     async fn a_panic_is_not_the_end_of_the_results() {
         let in_job = std::iter::once(Ok(stream::once(async { panic!() }).boxed()));
-        assert!(in_order::<u8>(in_job).next().await.unwrap().is_err());
+        assert!(in_order::<u8>(in_job, 1).next().await.unwrap().is_err());
         let in_reader = std::iter::from_fn(|| panic!());
-        assert!(in_order::<u8>(in_reader).next().await.unwrap().is_err());
+        assert!(in_order::<u8>(in_reader, 1).next().await.unwrap().is_err());
     }
 }

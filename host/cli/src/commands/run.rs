@@ -9,7 +9,7 @@ use anyhow::{Error, Result, anyhow};
 use clap::{Args, ValueHint};
 use indicatif::{ProgressBar, ProgressStyle};
 use wasm_udf_host::Plugin;
-use wasm_udf_shell::Session;
+use wasm_udf_shell::{ErrorKind, Session};
 
 use super::plan;
 use crate::input::{FileTable, InputFormat, ReadOptions, Source};
@@ -74,7 +74,7 @@ pub async fn execute(arguments: Arguments) -> Result<()> {
         let mut read = arguments.query.read.clone();
         read.whole_pieces = named_format == Some(Format::Parquet);
         let source = Source::open(path)?;
-        input_format = read.input_format.unwrap_or_else(|| source.format());
+        input_format = read.format_of(&source);
         let file = FileTable::open(source, input_format, &read)?.with_progress(progress.clone());
         session
             .context()
@@ -118,7 +118,7 @@ async fn input<'a>(arguments: &'a Arguments, session: &Session, select: &str) ->
             session.plan(&over_a_line).await.is_ok()
         }
     };
-    let named = arguments.query.read.input_format.is_some();
+    let named = arguments.query.read.input_format.is_some() || arguments.query.read.implies_csv();
     (named || (stdin_is_redirected() && needs_rows().await)).then_some(Path::new(STDIN))
 }
 
@@ -129,32 +129,26 @@ fn with_advice(
     prefix: Option<&str>,
     input: Option<InputFormat>,
 ) -> Error {
-    let message = error.to_string();
-    let advice = match input {
-        _ if message.starts_with("Invalid function")
-            || message.starts_with("there is no function") =>
-        {
+    let advice = match (error.kind(), input) {
+        (ErrorKind::UnknownFunction, _) => {
             let names = plugin.names(prefix, |_| false).into_iter().flatten();
-            format!(
-                "The plugin has {}.",
-                Vec::from_iter(names.map(|(name, _)| name)).join(", ")
-            )
+            let names = Vec::from_iter(names.map(|(name, _)| name));
+            &format!("The plugin has {}.", names.join(", "))
         }
-        _ if !message.starts_with("there is no column") => return anyhow!(message),
-        None => "Name a file with --input. Piped text has one column, `line`, unless \
-                 --input-format says otherwise."
-            .to_owned(),
-        Some(InputFormat::Text) => {
-            "The input was read as plain text; name its format with --input-format.".to_owned()
+        (ErrorKind::UnknownColumn, None) => {
+            "Name a file with --input. Piped text has one column, `line`, unless --input-format \
+             says otherwise."
         }
-        Some(InputFormat::Csv | InputFormat::Tsv) => {
-            "The names come from the first line. Leave out a title above the header \
-             with --skip LINES, or name the columns with --columns."
-                .to_owned()
+        (ErrorKind::UnknownColumn, Some(InputFormat::Text)) => {
+            "The input was read as plain text; name its format with --input-format."
         }
-        Some(InputFormat::Jsonl | InputFormat::Parquet) => return anyhow!(message),
+        (ErrorKind::UnknownColumn, Some(InputFormat::Csv | InputFormat::Tsv)) => {
+            "The names come from the first line. Leave out a title above the header with --skip \
+             LINES, or name the columns with --columns."
+        }
+        _ => return error.clone().into(),
     };
-    anyhow!("{message}\n{advice}")
+    anyhow!("{error}\n{advice}")
 }
 
 /// A terminal and /dev/null are character devices.

@@ -34,7 +34,7 @@ impl JsonLines {
         let mut columns = Members::default();
         // The survey's tasks need this thread's core while it waits for them.
         tokio::task::block_in_place(|| {
-            futures::executor::block_on_stream(in_order(jobs)).try_for_each(|more| {
+            futures::executor::block_on_stream(in_order(jobs, 1)).try_for_each(|more| {
                 columns
                     .merge(more?)
                     .map_err(|clash| anyhow!("{name}: {clash}"))

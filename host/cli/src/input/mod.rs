@@ -85,6 +85,19 @@ pub struct ReadOptions {
     pub whole_pieces: bool,
 }
 
+impl ReadOptions {
+    pub fn format_of(&self, source: &Source) -> InputFormat {
+        self.input_format.unwrap_or_else(|| match source.format() {
+            InputFormat::Text if self.implies_csv() => InputFormat::Csv,
+            suggested => suggested,
+        })
+    }
+
+    pub fn implies_csv(&self) -> bool {
+        self.delimiter.is_some() || !self.columns.is_empty()
+    }
+}
+
 pub fn encoding(name: &str) -> Result<&'static Encoding, &'static str> {
     Encoding::for_label_no_replacement(name.as_bytes())
         .ok_or("give a name such as windows-1252, utf-16le or shift_jis")

@@ -46,7 +46,7 @@ impl Source {
     }
 
     /// The format that the name, or else the content, suggests.
-    pub fn format(&self) -> InputFormat {
+    pub(super) fn format(&self) -> InputFormat {
         InputFormat::from_extension(Path::new(&*self.name)).unwrap_or_else(|| {
             let mut magic = [0; 4];
             match self.file.read_exact_at(&mut magic, 0) {

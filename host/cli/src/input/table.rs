@@ -20,7 +20,7 @@ use futures::{StreamExt, TryStreamExt, stream};
 use indicatif::ProgressBar;
 
 use super::{InputFormat, Piece, Pieces, ReadOptions, Reader, Source};
-use crate::ordered::{Job, in_order};
+use crate::ordered::{BATCHES_AHEAD, Job, in_order};
 
 #[derive(Clone)]
 pub struct FileTable {
@@ -148,7 +148,8 @@ impl Scan {
 
     fn whole_file(self) -> Result<Job<RecordBatch>> {
         let pieces = self.table.pieces()?;
-        Ok(in_order(pieces.map(move |piece| Ok(self.job(piece?)))))
+        let jobs = pieces.map(move |piece| Ok(self.job(piece?)));
+        Ok(in_order(jobs, BATCHES_AHEAD))
     }
 }
 
@@ -187,7 +188,7 @@ impl UrlTableFactory for FileTables {
             return Ok(None);
         }
         let source = Source::open(Path::new(name)).map_err(external)?;
-        let format = self.0.input_format.unwrap_or_else(|| source.format());
+        let format = self.0.format_of(&source);
         let table = FileTable::open(source, format, &self.0).map_err(external)?;
         Ok(Some(Arc::new(table)))
     }

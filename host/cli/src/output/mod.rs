@@ -17,7 +17,7 @@ use datafusion::arrow::datatypes::Schema;
 use futures::{StreamExt, TryStreamExt};
 
 use crate::input::InputFormat;
-use crate::ordered::Job;
+use crate::ordered::{BATCHES_AHEAD, Job, in_order};
 
 pub use destination::{Destination, discard_unfinished};
 pub use json::to_json;
@@ -106,8 +106,9 @@ fn encode_batches<T: Send + 'static>(
     encode: impl Fn(&RecordBatch) -> Result<T> + Send + Sync + 'static,
 ) -> Job<T> {
     let encode = Arc::new(encode);
-    crate::ordered::in_order(jobs.map(move |job| {
+    let jobs = jobs.map(move |job| {
         let encode = Arc::clone(&encode);
         Ok(job?.map(move |batch| encode(&batch?)).boxed())
-    }))
+    });
+    in_order(jobs, BATCHES_AHEAD)
 }

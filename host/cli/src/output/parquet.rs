@@ -48,14 +48,15 @@ pub async fn write(
         .map_err(unwritable)?;
 
     let encoder = Arc::new(Encoder { fields, factory });
-    let mut groups = in_order(jobs.map(move |job| {
+    let jobs = jobs.map(move |job| {
         let next = async |(encoder, mut job): (Arc<Encoder>, _)| {
             let group = encoder.next_group(&mut job).await?;
             Ok(group.map(|group| (group, (encoder, job))))
         };
         let job = job?.fuse().boxed();
         Ok(stream::try_unfold((Arc::clone(&encoder), job), next).boxed())
-    }));
+    });
+    let mut groups = in_order(jobs, 2);
     let mut total = 0;
     while let Some(RowGroup { rows, columns }) = groups.try_next().await? {
         let mut group = writer.next_row_group().map_err(unwritable)?;

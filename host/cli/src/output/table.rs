@@ -1,5 +1,7 @@
 //! Aligned columns. The first rows set the widths, so that the rest can stream.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use datafusion::arrow::array::RecordBatch;
 use datafusion::arrow::datatypes::Fields;
@@ -12,6 +14,8 @@ use super::{Destination, encode_batches};
 use crate::ordered::Job;
 
 const MEASURED_ROWS: usize = 1000;
+/// How long rows are kept from a terminal in the hope of more.
+const PATIENCE: Duration = Duration::from_millis(300);
 /// A longer value is shown whole, but does not widen the other rows.
 const MAX_WIDTH: usize = 200;
 
@@ -31,7 +35,11 @@ pub async fn write(
     let mut rows = Vec::new();
     let mut more = true;
     while more && rows.len() < MEASURED_ROWS {
-        let batch = batches.try_next().await?;
+        let batch = match tokio::time::timeout(PATIENCE, batches.try_next()).await {
+            Ok(batch) => batch?,
+            Err(_) if rows.is_empty() || !out.is_terminal() => continue,
+            Err(_) => break,
+        };
         more = batch.is_some();
         rows.extend(batch.into_iter().flatten());
     }

@@ -96,6 +96,24 @@ fn values_that_json_lacks_become_text() {
 }
 
 #[test]
+fn rows_are_counted_without_any_column() {
+    let folder = Folder::with("in.csv", "a,b\n1,2\n3,4\n");
+    for name in ["in.csv", "in.jsonl", "in.parquet"] {
+        folder.run("*", &["-i", "in.csv", "-o", name]).ok();
+        assert_eq!(
+            folder
+                .run("count(*)", &["-i", name, "--format", "text"])
+                .ok(),
+            "2\n"
+        );
+        assert_eq!(
+            folder.run("7", &["-i", name, "--format", "text"]).ok(),
+            "7\n7\n"
+        );
+    }
+}
+
+#[test]
 fn a_table_is_aligned() {
     let folder = Folder::with("in.jsonl", "{\"name\":\"日本\\n\",\"n\":5}\n{\"n\":100}\n");
     let expected = "\

@@ -71,6 +71,8 @@ fn text_and_standard_input_are_lines() {
         &["run", &fixtures(), "roll", "--input-format", "csv"],
     );
     assert_eq!(csv.ok(), "Roll\n007\n010\n");
+    let headless = folder.piped("1,2\n", &["run", &fixtures(), "b", "--columns", "a,b"]);
+    assert_eq!(headless.ok(), "b\n2\n");
 }
 
 #[test]
