@@ -14,7 +14,8 @@ export PATH := $(TOOLCHAIN)/bin:$(TOOLS)/bin:$(PATH)
 .PHONY: toolchain venv plugins debug release
 
 ## Builds the plugins and runs five Hive scripts with them.
-demo: debug plugins
+demo: debug
+	target/debug/build-plugins --shipped
 	@rm -rf target/demo
 	@for script in examples/hive/*.sql; do \
 		printf '\n== %s\n' "$$script"; \
