@@ -53,6 +53,7 @@ dist: build
 	name=$$version-$$(rustc --print host-tuple); \
 	rm -rf target/dist && mkdir -p target/dist/$$name && cd target/dist; \
 	cp ../release/{wasm-udf,wasm-udf-jvm.jar,wasm_udf.duckdb_extension} $$name; \
+	strip $$name/wasm-udf; \
 	cp -R ../plugins $(CURDIR)/{README.md,LICENSE-*,docs,wit} $$name; \
 	tar czf $$name.tar.gz $$name && rm -r $$name
 

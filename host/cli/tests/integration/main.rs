@@ -6,6 +6,7 @@ mod delimited;
 mod formats;
 mod inspect;
 mod output;
+mod released;
 mod run;
 mod scaffold;
 mod scripts;
