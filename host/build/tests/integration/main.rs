@@ -95,19 +95,19 @@ fn a_member_is_the_same_whatever_else_is_built() {
         "[workspace]\nresolver = '3'\nmembers = ['a', 'b']",
     );
     let source = "pub const N: usize = if cfg!(feature = \"more\") { 2 } else { 1 };";
-    library(root, "shared", "[features]\nmore = []", source);
-    let dependency = "[dependencies]\nshared.path = '../shared'\n";
+    library(root, "common", "[features]\nmore = []", source);
+    let dependency = "[dependencies]\ncommon.path = '../common'\n";
     plugin(
         root,
         "a",
         dependency,
-        "const { assert!(shared::N == 1) }; shared::N",
+        "const { assert!(common::N == 1) }; common::N",
     );
     plugin(
         root,
         "b",
-        &format!("{dependency}shared.features = ['more']"),
-        "shared::N",
+        &format!("{dependency}common.features = ['more']"),
+        "common::N",
     );
 
     let alone = build(&folder, "a").unwrap();
