@@ -1,5 +1,5 @@
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use datafusion::catalog::{CatalogProvider, MemoryCatalogProvider};
 use datafusion::execution::memory_pool::FairSpillPool;
@@ -78,7 +78,8 @@ pub struct Session {
     pub(crate) warehouse: Arc<Warehouse>,
     pub(crate) tables: Arc<Tables>,
     print_header: Mutex<Option<bool>>,
-    cancel: watch::Sender<()>,
+    /// Locked for the whole of a cancellation, so that none of it can reach the next statement.
+    cancel: Mutex<watch::Sender<()>>,
 }
 
 impl Session {
@@ -98,7 +99,7 @@ impl Session {
             functions: functions.clone(),
             hive_column_names: options.hive_column_names,
         };
-        let (print_header, cancel) = (Mutex::default(), watch::Sender::new(()));
+        let (print_header, cancel) = (Mutex::default(), Mutex::new(watch::Sender::new(())));
         Ok(Self {
             planner,
             functions,
@@ -133,13 +134,18 @@ impl Session {
     /// Stops the running statement, even inside a plugin, and any stream of rows not yet read to
     /// its end. Later statements work. Call it from a thread that is not running the statement.
     pub fn cancel(&self) {
-        self.cancel.send_replace(());
+        let signal = self.signal();
+        signal.send_replace(());
         self.functions.udfs.cancel();
+    }
+
+    fn signal(&self) -> MutexGuard<'_, watch::Sender<()>> {
+        self.cancel.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Runs one statement, in a multi-threaded Tokio runtime. [`split`] cuts a script into them.
     pub async fn execute(&self, statement: &str) -> Result<Output> {
-        let mut cancellation = Cancellation::new(&self.cancel);
+        let mut cancellation = Cancellation::new(&self.signal());
         let Some(text) = only_statement(statement)? else {
             return Ok(Output::done());
         };
