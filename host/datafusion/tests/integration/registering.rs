@@ -185,7 +185,7 @@ async fn the_session_keeps_its_identity_tables_settings_and_planner() {
     let session = Session::with_context(context);
     session
         .check(
-            "SELECT cf_join(word) FROM t, LATERAL cf_words(line)",
+            "SELECT cf_join(word ORDER BY word) FROM t, LATERAL cf_words(line)",
             &["a,b"],
         )
         .await;
