@@ -152,8 +152,10 @@ impl Rest {
         match origin {
             _ if column.len() == 1 => bounds.iter_mut().for_each(|position| rebase(position, 0)),
             Origin::Parents(parents) => {
-                for (position, &parent) in bounds.iter_mut().zip(parents) {
-                    rebase(position, offsets[parent as usize]);
+                // This loop cannot be vectorised, and is quicker on the start alone.
+                for ([start, len], &parent) in bounds.iter_mut().zip(parents) {
+                    let unless_empty = u32::from(*len != 0).wrapping_neg();
+                    *start = start.wrapping_sub(offsets[parent as usize]) & unless_empty;
                 }
             }
             Origin::OwnRow | Origin::Anywhere => {

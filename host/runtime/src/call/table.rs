@@ -180,6 +180,7 @@ impl TableRows {
                     Some(callers) => parents
                         .iter_mut()
                         .for_each(|parent| *parent = callers[rows.start + *parent as usize]),
+                    None if rows.start == 0 => {}
                     None => parents
                         .iter_mut()
                         .for_each(|parent| *parent += rows.start as u32),

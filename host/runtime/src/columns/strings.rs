@@ -15,6 +15,8 @@ use super::views::view;
 use crate::contract::wire::{BytesParam, BytesResult};
 use crate::{Error, Result};
 
+const SHORT_PART_BYTES: usize = 16;
+
 /// Offsets start at 0, never fall and end at the end of `data`. If `is_text`, each value is UTF-8.
 /// The unchecked constructors below rely on that, and debug builds check it again.
 pub(crate) struct Strings<'a> {
@@ -115,7 +117,7 @@ impl<'a> Strings<'a> {
     }
 
     /// Parts of these values that a guest chose: `bounds` holds a start and a length for each row
-    /// of the result, and `source_row` says which value that row comes from.
+    /// of the result, and `source_row` says which value that row comes from. It never falls.
     pub(super) fn slices(
         &self,
         bounds: &[[u32; 2]],
@@ -162,17 +164,23 @@ impl<'a> Strings<'a> {
         let last_row = self.len() - 1;
         let continues_character =
             |at: usize| data.get(at).is_some_and(|&byte| (byte as i8) < -0x40);
+        // Where rows are cut into many short parts, one look at those rows beats two at each part.
+        let row_of = |index: usize| source_row(index).min(last_row);
+        let used =
+            &data[offsets[row_of(0)] as usize..offsets[row_of(bounds.len() - 1) + 1] as usize];
+        let may_split =
+            is_text && !(used.len() < SHORT_PART_BYTES * bounds.len() && used.is_ascii());
         let mut parts = Vec::with_capacity(bounds.len());
         for (index, (&[start, length], place)) in
             bounds.iter().zip(parts.spare_capacity_mut()).enumerate()
         {
-            let row = source_row(index).min(last_row);
+            let row = row_of(index);
             let start = offsets[row] as usize + start as usize;
             let end = start + length as usize;
             if end > offsets[row + 1] as usize {
                 return Err(Error::invalid_output("a slice lies outside its row"));
             }
-            if is_text && (continues_character(start) || continues_character(end)) {
+            if may_split && (continues_character(start) || continues_character(end)) {
                 return Err(Error::invalid_output(
                     "a slice starts or ends inside a character",
                 ));
