@@ -109,6 +109,13 @@ impl<const P: u8, const S: u8> fmt::Debug for Decimal<P, S> {
 /// A decimal whose scale is known only at run time, as in a [`Value`](crate::Value).
 ///
 /// It compares by value, so 1.5 equals 1.50. It parses from text such as `-1.50` or `15e-1`.
+///
+/// ```
+/// use wasm_udf::AnyDecimal;
+///
+/// assert_eq!("1.50".parse::<AnyDecimal>()?, AnyDecimal::new(15, 1));
+/// # Ok::<(), wasm_udf::Error>(())
+/// ```
 #[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct AnyDecimal {
     // An `i128` would double the alignment, and so the size, of every `Value`.

@@ -69,7 +69,7 @@ pub mod __private {
     pub use crate::builder::StructBuilder;
     pub use crate::convert::{Checked, Item, Members, ReadMembers};
     #[cfg(target_arch = "wasm32")]
-    pub use crate::guest::{Component, bindings};
+    pub use crate::guest::{Component, bindings, evaluate};
     pub use crate::run::*;
 }
 
@@ -92,10 +92,17 @@ macro_rules! __export_plugin {
         use $crate::__private::bindings;
         type Component = $crate::__private::Component<$plugin>;
         bindings::export_component!(Component with_types_in bindings);
+
+        #[unsafe(export_name = "wasm-udf:plugin/scalars@1.0.0#evaluate")]
+        unsafe extern "C" fn evaluate(rows: usize, nodes: *const u8, count: usize) -> *const u8 {
+            unsafe { $crate::__private::evaluate(rows, nodes, count) }
+        }
     };
 }
 
 #[cfg(doctest)]
+#[doc = include_str!("../../README.md")]
 #[doc = include_str!("../../docs/writing-functions.md")]
 #[doc = include_str!("../../docs/types.md")]
+#[doc = include_str!("../../docs/from-hive.md")]
 mod manual {}

@@ -13,6 +13,10 @@ const MICROS_A_SECOND: i64 = 1_000_000;
 const SECONDS_A_DAY: i64 = 86_400;
 
 /// SQL's `DATE`, in the proleptic Gregorian calendar.
+///
+/// ```
+/// assert_eq!(wasm_udf::Date::from_days(31).to_string(), "1970-02-01");
+/// ```
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -39,6 +43,14 @@ impl fmt::Display for Date {
 }
 
 /// SQL's `TIME`: a time of day, to the nanosecond.
+///
+/// ```
+/// use wasm_udf::Time;
+///
+/// assert_eq!(Time::from_nanos(90_000_000_000)?.to_string(), "00:01:30");
+/// assert!(Time::from_nanos(-1).is_err());
+/// # Ok::<(), wasm_udf::Error>(())
+/// ```
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]
@@ -180,11 +192,20 @@ macro_rules! timestamp {
 
 timestamp! {
     /// SQL's `TIMESTAMP`: what a calendar and a clock show, in no time zone.
+    ///
+    /// ```
+    /// let time = wasm_udf::Timestamp::from_micros(-1);
+    /// assert_eq!((time.seconds(), time.subsec_nanos()), (-1, 999_999_000));
+    /// ```
     Timestamp, ""
 }
 
 timestamp! {
     /// SQL's `TIMESTAMP WITH TIME ZONE`: an instant, counted in UTC.
+    ///
+    /// ```
+    /// assert_eq!(wasm_udf::TimestampTz::new(60, 0).to_string(), "1970-01-01T00:01:00Z");
+    /// ```
     TimestampTz, "Z"
 }
 
@@ -218,6 +239,12 @@ fn out_of_range(time: &dyn fmt::Display, unit: TimeUnit) -> Error {
 /// SQL's `INTERVAL`. The parts are separate because months and days vary in length.
 ///
 /// Intervals compare part by part, so one month is more than any number of days.
+///
+/// ```
+/// use wasm_udf::Interval;
+///
+/// assert!(Interval { months: 1, days: 0, nanos: 0 } > Interval { months: 0, days: 40, nanos: 0 });
+/// ```
 #[derive(
     Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
 )]

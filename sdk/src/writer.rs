@@ -87,17 +87,17 @@ macro_rules! writer {
                 self.0.0.end_row();
             }
 
-            /// Ends a row after its first `len` bytes. The rest begin the next row, so that many
-            /// rows can be written at once and divided afterwards.
+            /// Divides what has been written since the last row into rows, which end that many
+            /// bytes into it. The rest begins the next row.
             ///
             /// # Panics
-            /// If fewer bytes have been written, or if that would cut a character.
+            /// If the last end lies beyond what has been written, or inside a character. Other
+            /// such ends, and ends that fall, fail the query.
             #[inline(always)]
-            pub fn end_row_after(&mut self, len: usize) {
-                let in_character = |byte: &u8| $is_text && byte >> 6 == 0b10;
-                let rest = &self.0.0.open_row()[len..];
-                assert!(!rest.first().is_some_and(in_character), "cut inside a character");
-                self.0.0.end_row_after(len);
+            pub fn end_rows(&mut self, ends: impl IntoIterator<Item = u32>) {
+                self.0.0.end_rows(ends.into_iter(), |rest| {
+                    !$is_text || rest.first().is_none_or(|byte| byte >> 6 != 0b10)
+                });
             }
 
             /// Ends a row as NULL, and forgets what has been written since the last one.
@@ -217,6 +217,19 @@ impl fmt::Debug for TextWriter {
 writer! {
     /// Takes one row's binary result, as [`TextWriter`] takes text. It also implements
     /// [`io::Write`].
+    ///
+    /// ```
+    /// use wasm_udf::{BinaryWriter, udf};
+    ///
+    /// #[udf]
+    /// fn reversed(bytes: &[u8], out: &mut BinaryWriter) {
+    ///     out.extend(bytes.iter().rev().copied());
+    /// }
+    ///
+    /// let mut out = BinaryWriter::new();
+    /// reversed(b"ab", &mut out);
+    /// assert_eq!(out.as_bytes(), b"ba");
+    /// ```
     BinaryWriter of Binary, is_text: false
 }
 
@@ -284,9 +297,41 @@ impl fmt::Debug for BinaryWriter {
 
 /// Takes all results of a `#[udf(columns)]` function: write a row as with the [`TextWriter`] or
 /// [`BinaryWriter`] inside, then end it.
+///
+/// ```
+/// use wasm_udf::{ColumnWriter, List, TextWriter, udf};
+///
+/// #[udf(columns)]
+/// fn doubled(texts: List<&str>, out: &mut ColumnWriter<TextWriter>) {
+///     for text in texts.iter() {
+///         out.extend([text, text]);
+///         out.end_row();
+///     }
+/// }
+///
+/// let mut out = ColumnWriter::default();
+/// doubled(wasm_udf::testing::argument(["a", "bc"]), &mut out);
+/// out.end_null_row();
+/// assert!(out.rows().eq([Some("aa"), Some("bcbc"), None]));
+/// ```
 #[derive(Debug, Default)]
 #[repr(transparent)]
 pub struct ColumnWriter<W>(W);
+
+impl ColumnWriter<TextWriter> {
+    /// The rows that have been ended, for tests.
+    pub fn rows(&self) -> impl Iterator<Item = Option<&str>> {
+        let text = |bytes| str::from_utf8(bytes).expect("only whole characters are written");
+        self.0.0.ended_rows().map(move |row| row.map(text))
+    }
+}
+
+impl ColumnWriter<BinaryWriter> {
+    /// The rows that have been ended, for tests.
+    pub fn rows(&self) -> impl Iterator<Item = Option<&[u8]>> {
+        self.0.0.ended_rows()
+    }
+}
 
 impl<W> Deref for ColumnWriter<W> {
     type Target = W;

@@ -43,10 +43,8 @@ impl Cleaner {
     }
 
     fn evaluate<'a>(&mut self, text: List<'a, &'a str>, out: &mut ColumnWriter<TextWriter>) {
-        let (bytes, offsets) = text.buffers();
-        // SAFETY: the buffer of a text column is UTF-8.
-        self.0
-            .mask(unsafe { str::from_utf8_unchecked(bytes) }, offsets, out);
+        let (text, offsets) = text.buffers();
+        self.0.mask(text, offsets, out);
     }
 }
 

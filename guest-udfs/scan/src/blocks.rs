@@ -1,7 +1,7 @@
 //! Wide reads that may run past the end of a value. The end costs no branch, because short rows
 //! of mixed lengths would mispredict it.
 
-use wide::{bytemuck, u8x16};
+use wide::{bytemuck, i8x16, u8x16};
 
 /// The bytes in one SIMD block.
 pub const BLOCK: usize = 16;
@@ -47,15 +47,64 @@ fn short_word(bytes: &[u8]) -> u64 {
     }
 }
 
-/// All ones in each lane whose byte is from `low` to `high`, else zero.
+/// All ones in each lane whose byte is from `low` to `high`, else zero. Both are ASCII.
 #[inline(always)]
 pub fn bytes_within(block: u8x16, low: u8, high: u8) -> u8x16 {
-    (block - u8x16::splat(low)).simd_le(u8x16::splat(high - low))
+    // With the range moved to the top of the signed bytes, one comparison does.
+    let moved: i8x16 = bytemuck::cast(block + u8x16::splat(127 - high));
+    bytemuck::cast(moved.simd_gt(i8x16::splat(126 - (high - low) as i8)))
+}
+
+/// How many of the first bytes are ASCII.
+#[inline]
+pub fn ascii_prefix(bytes: &[u8]) -> usize {
+    const STRIDE: usize = 4 * BLOCK;
+    let is_ascii = |stride: &&[u8; STRIDE]| {
+        let blocks = stride
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&block| u8x16::from_array(block));
+        blocks
+            .fold(u8x16::splat(0), |all, block| all | block)
+            .to_bitmask()
+            == 0
+    };
+    let mut at = bytes.as_chunks().0.iter().take_while(is_ascii).count() * STRIDE;
+    while at < bytes.len() {
+        match block_at(bytes, at).to_bitmask() {
+            0 => at += BLOCK,
+            others => return at + others.trailing_zeros() as usize,
+        }
+    }
+    bytes.len()
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn ranges_hold_their_bytes_alone() {
+        for (low, high) in [(0, 0), (0, 127), (b'\t', b'\r'), (b'a', b'z'), (127, 127)] {
+            for byte in 0..=u8::MAX {
+                let lane = bytes_within(u8x16::splat(byte), low, high).to_array()[0];
+                assert_eq!(lane, u8::from((low..=high).contains(&byte)) * 255);
+            }
+        }
+    }
+
+    #[test]
+    fn the_ascii_prefix_ends_at_the_first_other_byte() {
+        for length in 0..200 {
+            let prefix = "a".repeat(length);
+            assert_eq!(ascii_prefix(prefix.as_bytes()), length);
+            assert_eq!(
+                ascii_prefix(format!("{prefix}é{prefix}é").as_bytes()),
+                length
+            );
+        }
+    }
 
     #[test]
     fn reads_are_zero_past_the_end() {

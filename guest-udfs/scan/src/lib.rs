@@ -2,8 +2,10 @@
 //! time, and what Unicode says about any other character is looked up once.
 
 mod blocks;
+mod char_set;
 mod char_table;
 
-pub use blocks::{BLOCK, block_at, bytes_within, word_at};
+pub use blocks::{BLOCK, ascii_prefix, block_at, bytes_within, word_at};
+pub use char_set::CharSet;
 pub use char_table::CharTable;
-pub use wide::u8x16;
+pub use wide::{u8x16, u32x4, u64x2};

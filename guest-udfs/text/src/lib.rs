@@ -6,7 +6,7 @@ mod unescape;
 
 use std::borrow::Cow;
 
-use wasm_udf::{TextWriter, udf};
+use wasm_udf::{ColumnWriter, List, TextWriter, udf};
 
 use camel_case::Converter;
 
@@ -43,14 +43,19 @@ struct CamelCase(Converter);
 ///     _FUNC_('Total Amount (USD)') = 'totalAmountUsd'
 ///     _FUNC_('thé vert') = 'théVert'
 ///     _FUNC_('_a_b') = 'AB'
-#[udf(name = "camel_case", alias = "com.sample.app.CamelCaseConverter")]
+#[udf(
+    columns,
+    name = "camel_case",
+    alias = "com.sample.app.CamelCaseConverter"
+)]
 impl CamelCase {
     fn initialize() -> Self {
         Self(Converter::new())
     }
 
-    fn evaluate(&self, text: &str, out: &mut TextWriter) {
-        self.0.convert(text, out);
+    fn evaluate<'a>(&mut self, text: List<'a, &'a str>, out: &mut ColumnWriter<TextWriter>) {
+        let (text, offsets) = text.buffers();
+        self.0.convert_rows(text, offsets, out);
     }
 }
 

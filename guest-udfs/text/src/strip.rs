@@ -28,9 +28,16 @@ pub(crate) fn whitespace(text: &str) -> &str {
         u32::from(whitespace_bits(bytes, tail)) << (BLOCK + tail + BLOCK - bytes.len()).min(31);
     let end = bytes.len() - tail_bits.leading_ones() as usize;
 
-    let is_final = |byte: u8| (b'!'..=0x7f).contains(&byte);
+    // The other spaces are three bytes long, and begin with one of these.
+    let opens_space = |byte: u8| (0xe1..=0xe3).contains(&byte);
     match text.get(start..end).map(|kept| (kept, kept.as_bytes())) {
-        Some((kept, [first, .., last])) if is_final(*first) & is_final(*last) => kept,
+        Some((kept, bytes @ &[first, .., last]))
+            if (first.min(last) > b' ')
+                & !opens_space(first)
+                & !opens_space(bytes[bytes.len().saturating_sub(3)]) =>
+        {
+            kept
+        }
         Some((kept, _)) => any_whitespace(kept),
         None => any_whitespace(text),
     }
@@ -75,6 +82,15 @@ mod tests {
                     let text = [&pad.repeat(left), core, &pad.repeat(right)].concat();
                     assert_eq!(whitespace(&text), core, "{text:?}");
                 }
+            }
+        }
+    }
+
+    #[test]
+    fn every_space_is_cut_and_nothing_else() {
+        for c in '\0'..='\u{3100}' {
+            for text in [format!("{c}ab"), format!("ab{c}")] {
+                assert_eq!(whitespace(&text), any_whitespace(&text), "{text:?}");
             }
         }
     }

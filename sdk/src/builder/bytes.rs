@@ -38,10 +38,27 @@ impl BytesBuilder {
         buffer::push(&mut self.offsets, self.start as u32);
     }
 
-    #[inline(always)]
-    pub(crate) fn end_row_after(&mut self, len: usize) {
-        self.start += len;
-        buffer::push(&mut self.offsets, self.start as u32);
+    /// `may_begin` is asked about what is left open. The host checks the other ends.
+    #[inline(never)]
+    pub(crate) fn end_rows(
+        &mut self,
+        ends: impl Iterator<Item = u32>,
+        may_begin: impl Fn(&[u8]) -> bool,
+    ) {
+        let start = self.start as u32;
+        self.offsets.extend(ends.map(|end| start.wrapping_add(end)));
+        let last = self.offsets[self.rows()] as usize;
+        assert!(
+            last >= self.start && self.data.get(last..).is_some_and(may_begin),
+            "a row ends outside the text or inside a character"
+        );
+        self.start = last;
+    }
+
+    pub(crate) fn ended_rows(&self) -> impl Iterator<Item = Option<&[u8]>> {
+        self.offsets.windows(2).enumerate().map(|(row, ends)| {
+            (!self.nulls.contains(row)).then(|| &self.data[ends[0] as usize..ends[1] as usize])
+        })
     }
 
     #[inline(always)]

@@ -1,5 +1,6 @@
 use std::mem;
 
+use crate::array::bit;
 use crate::node::{Node, Values};
 
 /// A validity bitmap that costs nothing until a NULL appears. Rows past its end are valid.
@@ -13,6 +14,10 @@ impl Nulls {
             self.0 = resized(mem::take(&mut self.0), (row / 8 + 1).next_power_of_two());
         }
         self.0[row / 8] &= !(1 << (row % 8));
+    }
+
+    pub fn contains(&self, row: usize) -> bool {
+        row / 8 < self.0.len() && !bit(&self.0, row)
     }
 
     #[inline(always)]

@@ -99,14 +99,29 @@ impl Rest {
         Some(self.batch()?.column(self.argument?))
     }
 
+    /// The bytes of `column`, if the result has its type.
+    #[inline(always)]
+    fn source_in(&self, column: Array<'_>) -> Option<*const [u8]> {
+        let same_type = matches!(
+            (column.data_type, self.data_type),
+            (Type::Text, Type::Text) | (Type::Binary, Type::Binary)
+        );
+        same_type.then(|| ptr::from_ref(column.bytes().1))
+    }
+
+    /// With one column there is no need to wait for a value.
+    #[inline(always)]
+    fn choose_only_argument(&mut self) -> Option<*const [u8]> {
+        let batch = self.batch().filter(|batch| batch.columns().len() == 1)?;
+        let source = self.source_in(batch.column(0))?;
+        self.argument = Some(0);
+        Some(source)
+    }
+
     fn choose_argument(&mut self, value: &[u8]) -> Option<(*const [u8], [u32; 2])> {
         let batch = self.batch().filter(|_| self.argument.is_none())?;
         batch.columns().enumerate().find_map(|(argument, column)| {
-            let same_type = matches!(
-                (column.data_type, self.data_type),
-                (Type::Text, Type::Text) | (Type::Binary, Type::Binary)
-            );
-            let source = ptr::from_ref(same_type.then(|| column.bytes().1)?);
+            let source = self.source_in(column)?;
             let position = position_in(source, value)?;
             self.argument = Some(argument);
             Some((source, position))
@@ -252,6 +267,7 @@ impl Builder for SliceBuilder {
     #[inline(always)]
     unsafe fn borrow_from(&mut self, batch: &Batch) {
         self.rest.batch = Some(batch.into());
+        self.source = self.rest.choose_only_argument().unwrap_or(NO_SOURCE);
         self.bounds = Vec::with_capacity(self.rest.capacity.rows);
     }
 

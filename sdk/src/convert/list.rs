@@ -136,17 +136,19 @@ impl<'a> List<'a, &[u8]> {
 }
 
 impl<'a> List<'a, &str> {
-    /// The UTF-8 that holds all items, and one more offset than items: item `i` is
-    /// `bytes[offsets[i]..offsets[i + 1]]`. The first offset need not be 0.
+    /// The text that holds all items, and one more offset than items: item `i` is
+    /// `text[offsets[i]..offsets[i + 1]]`. The first offset need not be 0.
     #[inline]
-    pub fn buffers(&self) -> (&'a [u8], &'a [u32]) {
-        List::<&[u8]> {
+    pub fn buffers(&self) -> (&'a str, &'a [u32]) {
+        let (bytes, offsets) = List::<&[u8]> {
             items: self.items,
             start: self.start,
             end: self.end,
             column: PhantomData,
         }
-        .buffers()
+        .buffers();
+        // SAFETY: these are whole values of a text column, each of which is UTF-8.
+        (unsafe { str::from_utf8_unchecked(bytes) }, offsets)
     }
 }
 

@@ -17,6 +17,17 @@ use crate::builder::MapBuilder;
 /// A SQL map, read in place with no allocation. Its entries keep the engine's order.
 ///
 /// Make the value an `Option` to accept NULL values; otherwise a map that holds one is an error.
+///
+/// ```
+/// use wasm_udf::{Entries, Map, testing, udf};
+///
+/// #[udf]
+/// fn best<'a>(scores: Map<&'a str, i32>) -> Option<&'a str> {
+///     scores.iter().max_by_key(|&(_, score)| score).map(|(name, _)| name)
+/// }
+///
+/// assert_eq!(best(testing::argument(Entries(vec![("a", 1), ("b", 2)]))), Some("b"));
+/// ```
 pub struct Map<'a, K: Element, V: Element> {
     keys: List<'a, K>,
     values: List<'a, V>,

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "allocator")]
 mod allocator;
+mod evaluate;
 mod manifest;
 mod random;
 mod report;
@@ -9,8 +10,10 @@ mod report;
 use std::cell::RefCell;
 use std::marker::PhantomData;
 
-use bindings::exports::wasm_udf::plugin::{aggregates, plugin, scalars, tables};
+use bindings::exports::wasm_udf::plugin::{aggregates, plugin, tables};
 use bindings::wasm_udf::plugin::types as wit;
+
+pub use evaluate::evaluate;
 
 use crate::node::{Bytes, Node};
 use crate::run::{self, Argument, ArgumentValue, Batch, Failure, Instance, Plugin, Site};
@@ -22,6 +25,7 @@ pub mod bindings {
         world: "udfs",
         pub_export_macro: true,
         export_macro_name: "export_component",
+        skip: ["evaluate"],
         with: {
             "wasm-udf:plugin/types@1.0.0/node": crate::node::Node,
             "wasm-udf:plugin/types@1.0.0/values": crate::node::Values,
@@ -121,15 +125,6 @@ fn initialize(definitions: &[run::Definition], call: wit::Call) -> Result<wit::B
         result_type,
         properties: Vec::new(),
     })
-}
-
-impl<P> scalars::Guest for Component<P> {
-    #[inline]
-    fn evaluate(input: wit::Batch) -> Result<Vec<Node>, wit::Failure> {
-        Ok(running!(|Scalar(evaluate), site| evaluate(&mut batch(
-            site, input
-        )))?)
-    }
 }
 
 impl<P> tables::Guest for Component<P> {

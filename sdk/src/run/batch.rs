@@ -70,6 +70,11 @@ impl Batch {
     }
 
     #[inline]
+    pub(crate) fn into_nodes(self) -> Vec<Node> {
+        self.nodes
+    }
+
+    #[inline]
     pub(crate) fn column(&self, index: usize) -> Array<'_> {
         let column = &self.site.columns[index];
         Array {
@@ -79,7 +84,7 @@ impl Batch {
     }
 
     #[inline]
-    pub(crate) fn columns(&self) -> impl Iterator<Item = Array<'_>> {
+    pub(crate) fn columns(&self) -> impl ExactSizeIterator<Item = Array<'_>> {
         (0..self.site.columns.len()).map(|index| self.column(index))
     }
 

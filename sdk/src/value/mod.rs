@@ -55,6 +55,13 @@ macro_rules! values {
         ///
         /// A result must have the type that the call settled on, except that a number may be of
         /// any kind that fits: an `Int` can fill a `tinyint`, a `decimal` or a `double`.
+        ///
+        /// ```
+        /// use wasm_udf::{Value, ValueRef};
+        ///
+        /// let kept: Value = ValueRef::Text("a").to_value();
+        /// assert_eq!(kept.as_ref(), ValueRef::Text("a"));
+        /// ```
         #[derive(Clone, Debug, Default, Serialize, Deserialize)]
         pub enum Value {
             /// NULL.

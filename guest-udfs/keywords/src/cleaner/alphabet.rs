@@ -114,8 +114,12 @@ fn skeleton(folded: char) -> char {
     }
 }
 
+#[inline(always)]
 pub(super) fn is_gap(c: char) -> bool {
-    matches!(c, '.' | '-' | '_' | '·' | '‐' | '‑' | '\u{200b}') || c.is_whitespace()
+    match c {
+        '\0'..='\x7f' => matches!(c, '.' | '-' | '_' | ' ' | '\t'..='\r'),
+        _ => matches!(c, '·' | '‐' | '‑' | '\u{200b}') || c.is_whitespace(),
+    }
 }
 
 /// The soft hyphen, joiners, direction marks and variation selectors.

@@ -2,7 +2,8 @@
 //!
 //! Each step is dearer than the one before and sees less text:
 //!
-//! 1. [`sieve`] passes over ordinary words that start no term.
+//! 1. [`sieve`] passes over ordinary words that start no term. A term that stands plainly between
+//!    spaces or punctuation is then a match already.
 //! 2. An automaton follows the text's *skeleton* from each place that is left. A skeleton has no
 //!    case, no gaps, and one letter for all that look alike, so `D.4.R.N` and `darn` share one.
 //! 3. [`term`] checks that the text really reads as the term with that skeleton, and [`edges`]
@@ -13,21 +14,24 @@
 mod alphabet;
 mod edges;
 mod list;
+mod openings;
 mod sieve;
 mod term;
 #[cfg(test)]
 mod tests;
+mod words;
 
 use std::iter;
 use std::ops::Range;
 
 use aho_corasick::Anchored;
 use aho_corasick::automaton::{Automaton, StateID};
-use aho_corasick::nfa::noncontiguous::NFA;
+use aho_corasick::nfa::contiguous::NFA;
 use wasm_udf::{ColumnWriter, TextWriter};
 
 use alphabet::{Alphabet, Class, Symbol};
 use edges::Side;
+use openings::Opening;
 use sieve::Sieve;
 use term::Term;
 
@@ -39,8 +43,8 @@ pub(crate) struct Masker {
     /// In order of skeleton: those of pattern `p` begin at `first_terms[p]`.
     terms: Vec<Term>,
     first_terms: Vec<usize>,
-    /// A bit for each byte of the column in hand.
-    row_starts: Vec<u8>,
+    /// No term is a phrase, or has punctuation.
+    only_words: bool,
 }
 
 impl Masker {
@@ -53,7 +57,7 @@ impl Masker {
 
         let is_first = |&at: &usize| at == 0 || terms[at - 1].skeleton != terms[at].skeleton;
         let mut first_terms: Vec<usize> = (0..terms.len()).filter(is_first).collect();
-        // This kind of automaton is the quickest to build, and the sieve keeps it off the hot path.
+        // This kind of automaton is quick to build, and the sieve keeps it off the hot path.
         let skeletons = NFA::builder()
             .prefilter(false)
             .dense_depth(2)
@@ -63,19 +67,25 @@ impl Masker {
         let start = skeletons.start_state(Anchored::Yes);
         Ok(Self {
             start: start.expect("an NFA supports anchored searches"),
-            sieve: Sieve::new(terms.iter().map(Term::folded)),
+            sieve: Sieve::new(&terms),
+            only_words: terms.iter().all(|term| {
+                term.folded()
+                    .chars()
+                    .all(|c| alphabet.get(c).class.is_in_word())
+            }),
             alphabet,
             skeletons,
             terms,
             first_terms,
-            row_starts: Vec::new(),
         })
     }
 
     /// Writes each row with `*` for each character of each match. The rows lie one after another
     /// in `text`, between `offsets`.
     pub(crate) fn mask(&mut self, text: &str, offsets: &[u32], out: &mut ColumnWriter<TextWriter>) {
-        let mut written = offsets[0] as usize;
+        let first = offsets[0];
+        let mut written = first as usize;
+        out.reserve(text.len() - written);
         // Where a match has fewer characters than bytes: its end, and how many fewer.
         let mut shortened = Vec::new();
         self.find(text, offsets, |found| {
@@ -84,62 +94,92 @@ impl Masker {
             let characters = text[found.clone()].chars().count();
             out.extend(iter::repeat_n('*', characters));
             if characters < found.len() {
-                shortened.push((found.end, found.len() - characters));
+                shortened.push((found.end as u32, (found.len() - characters) as u32));
             }
         });
         out.push_str(&text[written..]);
 
-        let mut shortened = shortened.into_iter().peekable();
-        for &[start, end] in offsets.array_windows() {
-            let mut length = (end - start) as usize;
-            while let Some((_, fewer)) = shortened.next_if(|&(at, _)| at <= end as usize) {
-                length -= fewer;
-            }
-            out.end_row_after(length);
+        let (mut ends, mut lost) = (&offsets[1..], first);
+        for (match_end, fewer) in shortened {
+            let before;
+            (before, ends) = ends.split_at(ends.partition_point(|&end| end < match_end));
+            out.end_rows(before.iter().map(|end| end - lost));
+            lost = before.last().copied().unwrap_or(lost) + fewer;
         }
+        out.end_rows(ends.iter().map(|end| end - lost));
     }
 
     /// Reports the matches in order, each without the part that an earlier one covers.
     fn find(&mut self, text: &str, offsets: &[u32], mut report: impl FnMut(Range<usize>)) {
         let first = offsets[0] as usize;
-        self.row_starts.clear();
-        self.row_starts.resize((text.len() - first) / 8 + 8, 0);
-        for at in offsets.iter().map(|&offset| offset as usize - first) {
-            self.row_starts[at / 8] |= 1 << (at % 8);
-        }
+        let text = &text[first..];
+        let offset = |offset: &u32| *offset as usize - first;
+        let opens_term = |c| {
+            let mut skeleton = self.alphabet.get(c).skeleton.bytes();
+            let step = |state, byte| {
+                let next = self.skeletons.next_state(Anchored::Yes, state, byte);
+                (!self.skeletons.is_dead(next)).then_some(next)
+            };
+            skeleton.len() > 0 && skeleton.try_fold(self.start, step).is_some()
+        };
+        self.sieve.sift(text.as_bytes(), offsets, &opens_term);
 
-        let (mut rest, mut at, mut covered) = (offsets, first, 0);
-        let mut visit = |place: usize| {
-            while rest[1] as usize <= place {
-                rest = &rest[1..];
+        let (mut rows, mut at, mut covered) = (offsets, 0, 0);
+        let mut report = |found: Range<usize>| {
+            if found.end > covered {
+                report(first + found.start.max(covered)..first + found.end);
+                covered = found.end;
             }
-            let (row_start, row_end) = (rest[0] as usize, rest[1] as usize);
+        };
+        let mut unsifted = 0;
+        while let Some(place) = self.sieve.next_place(unsifted) {
+            unsifted = place + 1;
+            let Some(opening) = self.sieve.opening_at(place) else {
+                continue;
+            };
+            rows = &rows[count_up_to(&rows[1..], (first + place) as u32)..];
+            let (row_start, row_end) = (offset(&rows[0]), offset(&rows[1]));
             let row = &text[row_start..row_end];
+            if let Opening::Word(length) = opening
+                && self.stands_apart(row, place - row_start, length.into())
+            {
+                report(place..place + usize::from(length));
+                continue;
+            }
             // The sieve may point at a digit or sign in the middle of a word.
             let unread = at.max(row_start);
-            at = unread
-                + text[unread..place]
-                    .trim_end_matches(|c: char| c.is_ascii_alphabetic())
-                    .len();
+            let letters = text.as_bytes()[unread..place].iter().rev();
+            at = place
+                - letters
+                    .take_while(|byte| byte.is_ascii_alphabetic())
+                    .count();
             while at <= place {
-                let end = self
-                    .longest_match(row, at - row_start)
-                    .map(|end| row_start + end);
-                if let Some(end) = end.filter(|&end| end > covered) {
-                    report(at.max(covered)..end);
-                    covered = end;
+                let end = self.longest_match(row, at - row_start);
+                if let Some(end) = end {
+                    report(at..row_start + end);
                 }
-                // Phrases may overlap, so the search goes on inside a match.
-                at = row_start + self.end_of_word(row, at - row_start);
+                // Matches may overlap, so the search goes on inside one, unless none could go further.
+                let last_end = end.filter(|&end| self.only_words && ends_every_word(&row[end..]));
+                at = row_start + last_end.unwrap_or_else(|| self.end_of_word(row, at - row_start));
             }
-            at
-        };
-        // Called through a pointer, so that the sieve's loop stays small.
-        let visit: &mut dyn FnMut(usize) -> usize = std::hint::black_box(&mut visit);
-        self.sieve
-            .scan(&text.as_bytes()[first..], &self.row_starts, |place| {
-                visit(first + place) - first
-            });
+            unsifted = at;
+        }
+    }
+
+    /// Whether the row ends on both sides of a word, or has ASCII there that is no part of any word.
+    #[inline]
+    fn stands_apart(&self, row: &str, start: usize, length: usize) -> bool {
+        [start.wrapping_sub(1), start + length]
+            .into_iter()
+            .all(|at| {
+                row.as_bytes().get(at).is_none_or(|&byte| {
+                    byte.is_ascii()
+                        && matches!(
+                            self.alphabet.get(byte.into()).class,
+                            Class::Gap | Class::Other
+                        )
+                })
+            })
     }
 
     /// The first place after `start` where another match could begin.
@@ -167,7 +207,6 @@ impl Masker {
             }
             for &byte in symbol.skeleton.as_bytes() {
                 state = self.skeletons.next_state(Anchored::Yes, state, byte);
-                // At once: a step from the dead state searches all its 256 transitions.
                 if self.skeletons.is_dead(state) {
                     return longest;
                 }
@@ -200,6 +239,7 @@ impl Masker {
         &self.terms[self.first_terms[pattern]..self.first_terms[pattern + 1]]
     }
 
+    #[inline(never)]
     fn is_match(&self, term: &Term, text: &str, start: usize, end: usize) -> bool {
         let before = Side::before(&text[..start], &self.alphabet);
         let after = Side::after(&text[end..], &self.alphabet);
@@ -213,4 +253,28 @@ impl Masker {
                     edges::spelling_stands_alone(before, first_word, after, last_word)
                 })
     }
+}
+
+/// Whether not even a spelled-out word can go on into `rest`.
+fn ends_every_word(rest: &str) -> bool {
+    match rest.as_bytes() {
+        [] | [b' '] => true,
+        [b' ', first, second, ..] => first.is_ascii_alphabetic() && second.is_ascii_alphabetic(),
+        _ => false,
+    }
+}
+
+/// How many of the rising `offsets` are at most `place`. Mostly few are.
+#[inline]
+fn count_up_to(offsets: &[u32], place: u32) -> usize {
+    const NEAR: usize = 16;
+    let far = offsets
+        .iter()
+        .skip(NEAR - 1)
+        .step_by(NEAR)
+        .take_while(|&&offset| offset <= place)
+        .count()
+        * NEAR;
+    let rest = &offsets[far..];
+    far + rest[..rest.len().min(NEAR)].partition_point(|&offset| offset <= place)
 }

@@ -1,150 +1,199 @@
 //! Skips the text where no term can begin, which is nearly all of it.
 //!
-//! It takes a whole column at once, since a loop that ends with each short row would spend its time
-//! on mispredicted branches.
+//! It passes over a whole column several times, in small loops with no branch on where words or rows
+//! end. A processor cannot guess those, and a large loop runs out of registers.
 
-use wasm_udf_scan::{BLOCK, bytes_within, u8x16};
+use wasm_udf_scan::{BLOCK, CharSet, block_at, bytes_within, u8x16};
 
 use super::alphabet::look_alikes;
-
-/// Bytes are classified this many at a time, a bit each.
-const WINDOW: usize = 64;
-/// How many of a word's letters are hashed.
-const KEY: usize = 8;
-/// Windows overlap, so that each word's key lies within the window where the word starts.
-const STEP: usize = WINDOW - KEY;
-const BITS_PER_TERM: usize = 128;
-
-/// The bits of an ASCII letter that do not depend on its case.
-const LETTER_BITS: u8 = 0x1f;
-
-/// Makes a key of a word's first 8 bytes, given a bit for each that goes on the word.
-static KEY_MASKS: [u64; 256] = {
-    let mut masks = [0; 256];
-    let mut bits = 0;
-    while bits < masks.len() {
-        let length = (bits | 1).trailing_ones();
-        masks[bits] = u64::from_le_bytes([LETTER_BITS; KEY]) >> (64 - 8 * length);
-        bits += 1;
-    }
-    masks
-};
+use super::openings::{Opening, Openings, STOP};
+use super::term::Term;
+use super::words::{WINDOW, WordTester};
 
 pub(super) struct Sieve {
-    /// A bit for the hash of the ASCII letters that each term starts with. Its length is a power
-    /// of two.
-    openings: Box<[u32]>,
-    /// The bytes that neither stand for a letter nor open a term. Byte `0xHL` is bit `H` of lane `L`.
+    openings: Openings,
+    /// The ASCII that neither stands for a letter nor opens a term. Byte `0xHL` is bit `H` of lane `L`.
     usual: u8x16,
+    /// The other characters that open a term.
+    openers: CharSet,
+    /// The text in hand with all but ASCII letters blanked, and windows to spare.
+    letters: Vec<[u8; WINDOW]>,
+    /// These hold a bit for each of those bytes.
+    is_letter: Vec<u64>,
+    row_starts: Vec<u64>,
+    starts: Vec<u64>,
+    places: Vec<u64>,
+    words: WordTester,
 }
 
 impl Sieve {
-    pub(super) fn new<'a>(folded_terms: impl ExactSizeIterator<Item = &'a str>) -> Self {
-        let words = (folded_terms.len().max(32) * (BITS_PER_TERM / 32)).next_power_of_two();
-        let mut openings: Box<[u32]> = vec![0; words].into();
+    /// `terms` are in order of skeleton.
+    pub(super) fn new(terms: &[Term]) -> Self {
+        let first_byte = |term: &Term| term.skeleton.as_bytes()[0];
+        let is_usual = |&byte: &u8| {
+            let opens_term = terms.binary_search_by_key(&byte, first_byte).is_ok();
+            byte.is_ascii_alphabetic() || look_alikes(byte.into()).is_empty() && !opens_term
+        };
         let mut usual = [0; BLOCK];
-        for byte in (0..0x80).filter(|&byte| look_alikes(char::from(byte)).is_empty()) {
+        for byte in (0..0x80).filter(is_usual) {
             usual[usize::from(byte % 16)] |= 1 << (byte / 16);
         }
-        for term in folded_terms {
-            let in_ascii = term.chars().map(|c| if c == 'ı' { 'i' } else { c });
-            let letters = in_ascii.take_while(char::is_ascii_lowercase).take(KEY);
-            let place_letter = |key, (c, at)| key | u64::from(c as u8 & LETTER_BITS) << (8 * at);
-            match (letters.zip(0..).fold(0, place_letter), term.as_bytes()[0]) {
-                (0, byte) => {
-                    usual[usize::from(byte % 16)] &= !1_u8.unbounded_shl((byte / 16).into())
-                }
-                (key, _) => {
-                    let (index, bit) = place(key, words);
-                    openings[index] |= 1 << bit;
-                }
-            }
-        }
         Self {
-            openings,
+            openings: Openings::new(terms),
             usual: usual.into(),
+            openers: CharSet::default(),
+            letters: Vec::new(),
+            is_letter: Vec::new(),
+            row_starts: Vec::new(),
+            starts: Vec::new(),
+            places: Vec::new(),
+            words: WordTester::new(),
         }
     }
 
-    /// Calls `visit`, in order, with a byte of each word or sign where a match may begin. `visit`
-    /// says where to go on from. `row_starts` has a bit for each byte of `text`, and a window more.
-    #[inline(always)]
-    pub(super) fn scan(
-        &self,
-        text: &[u8],
-        row_starts: &[u8],
-        mut visit: impl FnMut(usize) -> usize,
-    ) {
-        let (mut at, mut resume, mut after_letter) = (0, 0, 0);
-        let mut last_window = [0; WINDOW];
-        while at < text.len() {
-            let window = text[at..].first_chunk().unwrap_or_else(|| {
-                last_window = [0; WINDOW];
-                last_window[..text.len() - at].copy_from_slice(&text[at..]);
-                &last_window
-            });
-            let row_starts = row_starts[at / 8..]
-                .first_chunk()
-                .expect("a window of spare bits");
-            let mut places =
-                self.places(window, u64::from_le_bytes(*row_starts), &mut after_letter);
-            while places != 0 {
-                let place = at + places.trailing_zeros() as usize;
-                if place >= resume {
-                    resume = visit(place);
-                }
-                places &= u64::MAX.unbounded_shl((resume - at) as u32);
-            }
-            at += STEP;
+    /// Finds a byte of each word or sign where a match may begin. The rows lie between `offsets`,
+    /// which count from the first, and `opens_term` is asked about characters beyond ASCII.
+    pub(super) fn sift(&mut self, text: &[u8], offsets: &[u32], opens_term: &dyn Fn(char) -> bool) {
+        let windows = text.len() / WINDOW + 2;
+        self.row_starts.clear();
+        for bits in [&mut self.is_letter, &mut self.row_starts, &mut self.places] {
+            bits.resize(windows, 0);
         }
+        self.starts.resize(windows, 0);
+        self.starts[windows - 1] = 0;
+        self.letters
+            .resize((windows + 1).max(self.letters.len()), [0; WINDOW]);
+        if !self.classify(text) {
+            self.pass_over_other_scripts(text, opens_term);
+        }
+        self.part_rows(offsets);
+        self.find_word_starts();
+        self.words.test(
+            &self.letters,
+            &self.starts,
+            self.openings.filter(),
+            &mut self.places,
+        );
     }
 
-    /// A bit for each place in the window's first `STEP` bytes that needs a closer look.
-    #[inline(always)]
-    fn places(&self, window: &[u8; WINDOW], row_starts: u64, after_letter: &mut u64) -> u64 {
-        const OWN: u64 = (1 << STEP) - 1;
-
-        let (letters, unusual) = self.classify(window);
-        let goes_on = letters & (letters << 1 | *after_letter) & !row_starts;
-        *after_letter = letters >> (STEP - 1) & 1;
-        let mut words = letters & !goes_on & OWN;
-        // A lone letter may start a spelled-out term, unless a longer word comes next.
-        let mut places = unusual & OWN | words & !(goes_on >> 1 | goes_on >> 3);
-
-        while words != 0 {
-            let offset = (words.trailing_zeros() as usize).min(STEP);
-            let bytes = u64::from_le_bytes(*window[offset..].first_chunk().expect("a key's room"));
-            let key = bytes & KEY_MASKS[usize::from((goes_on >> offset) as u8)];
-            let (index, bit) = place(key, self.openings.len());
-            places |= u64::from(self.openings[index] >> bit & 1) << offset;
-            words &= words - 1;
+    /// The first place that `sift` found from `at` on.
+    #[inline]
+    pub(super) fn next_place(&self, at: usize) -> Option<usize> {
+        let (first, later) = self.places[at / WINDOW..].split_first()?;
+        if first >> (at % WINDOW) != 0 {
+            return Some(at + (first >> (at % WINDOW)).trailing_zeros() as usize);
         }
-        places
+        let skipped = later.iter().position(|&bits| bits != 0)?;
+        Some((at / WINDOW + 1 + skipped) * WINDOW + later[skipped].trailing_zeros() as usize)
     }
 
-    /// A bit for each ASCII letter, and one for each byte that a hash of letters cannot judge.
-    #[inline(always)]
-    fn classify(&self, window: &[u8; WINDOW]) -> (u64, u64) {
+    /// What may begin at a place that `sift` found.
+    #[inline]
+    pub(super) fn opening_at(&self, place: usize) -> Option<Opening> {
+        let word = self.letters.as_flattened()[place..].first_chunk();
+        self.openings
+            .get(u64::from_le_bytes(*word.expect("a window to spare")))
+    }
+
+    /// Fills `letters` and `is_letter`, and gives `places` the bytes that a hash of letters cannot
+    /// judge. Says whether all is ASCII.
+    #[inline(never)]
+    fn classify(&mut self, text: &[u8]) -> bool {
         const HIGH_BITS: u8x16 =
             u8x16::from_array([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0]);
 
-        let (mut letters, mut unusual) = (0, 0);
-        for (&block, index) in window.as_chunks::<BLOCK>().0.iter().zip(0..) {
-            let block = u8x16::from_array(block);
-            let bits = |lanes: u8x16| u64::from(lanes.to_bitmask()) << (BLOCK * index);
-            letters |= bits(bytes_within(block | u8x16::splat(0x20), b'a', b'z'));
-            let usual = self.usual.shuffle_zeroing(block & u8x16::splat(15))
-                & HIGH_BITS.shuffle_zeroing(block >> 4_u32);
-            unusual |= bits(usual.simd_eq(u8x16::splat(0)));
+        let (usual, mut all) = (self.usual, u8x16::splat(0));
+        let mut classify = |window: &[u8; WINDOW], letters: &mut [u8; WINDOW]| {
+            let (mut is_letter, mut unusual) = (0, 0);
+            let blocks = window
+                .as_chunks::<BLOCK>()
+                .0
+                .iter()
+                .zip(letters.as_chunks_mut().0);
+            for ((&block, letters), index) in blocks.zip(0..) {
+                let block = u8x16::from_array(block);
+                let bits = |lanes: u8x16| u64::from(lanes.to_bitmask()) << (BLOCK * index);
+                let lanes = bytes_within(block | u8x16::splat(0x20), b'a', b'z');
+                *letters = lanes.select(block, u8x16::splat(STOP)).to_array();
+                is_letter |= bits(lanes);
+                let usual = usual.shuffle_zeroing(block & u8x16::splat(15))
+                    & HIGH_BITS.shuffle_zeroing(block >> 4_u32);
+                unusual |= bits(usual.simd_eq(u8x16::splat(0)));
+                all |= block;
+            }
+            (is_letter, unusual)
+        };
+        let (whole, rest) = text.as_chunks::<WINDOW>();
+        let mut last = [[b' '; WINDOW]; 2];
+        last[0][..rest.len()].copy_from_slice(rest);
+        for (windows, first) in [(whole, 0), (&last, whole.len())] {
+            let bits = self.is_letter[first..]
+                .iter_mut()
+                .zip(&mut self.places[first..]);
+            let outputs = self.letters[first..].iter_mut().zip(bits);
+            for (window, (letters, (is_letter, places))) in windows.iter().zip(outputs) {
+                (*is_letter, *places) = classify(window, letters);
+            }
         }
-        (letters, unusual)
+        all.to_bitmask() == 0
     }
-}
 
-/// The word and the bit for a key, in a table of `words` words.
-#[inline(always)]
-fn place(key: u64, words: usize) -> (usize, u32) {
-    // A product's low bits know nothing of the last letters, so those come from its top.
-    let hash = key.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    ((hash >> 37) as usize & (words - 1), (hash >> 59) as u32)
+    /// A character beyond ASCII matters only if it opens a term, or goes on a word that might.
+    #[inline(never)]
+    fn pass_over_other_scripts(&mut self, text: &[u8], opens_term: &dyn Fn(char) -> bool) {
+        let unusual = self.places.iter_mut().enumerate();
+        for (index, places) in unusual.filter(|(_, places)| **places != 0) {
+            let (mut beyond_ascii, mut first_bytes) = (0, 0);
+            for lane in (0..WINDOW).step_by(BLOCK) {
+                let block = block_at(text, index * WINDOW + lane);
+                beyond_ascii |= u64::from(block.to_bitmask()) << lane;
+                first_bytes |= u64::from((block & (block + block)).to_bitmask()) << lane;
+            }
+            let earlier = index
+                .checked_sub(1)
+                .map_or(0, |index| self.is_letter[index]);
+            let after_letter = self.is_letter[index] << 1 | earlier >> (WINDOW - 1);
+            let openers = self
+                .openers
+                .members(&text[index * WINDOW..], first_bytes, opens_term);
+            *places = *places & !beyond_ascii | first_bytes & after_letter | openers;
+        }
+    }
+
+    /// Stops each row's last word, and marks the start of the next row.
+    #[inline(never)]
+    fn part_rows(&mut self, offsets: &[u32]) {
+        let (first, starts) = (offsets[0], bytemuck::cast_slice_mut(&mut self.row_starts));
+        let letters = &mut self.letters.as_flattened_mut()[..starts.len() * 8];
+        for &offset in offsets.iter().skip_while(|&&offset| offset == first) {
+            let end = (offset - first) as usize;
+            let bits: &mut u8 = &mut starts[end / 8];
+            *bits |= 1 << (end % 8);
+            letters[end - 1] |= STOP;
+        }
+    }
+
+    /// Sets `starts` for the words that are long enough to open a term.
+    #[inline(never)]
+    fn find_word_starts(&mut self) {
+        let [shortest_is_1, shortest_is_2] =
+            [1, 2].map(|letters| u64::from(self.openings.shortest() <= letters).wrapping_neg());
+        let goes_on = &mut self.row_starts;
+        goes_on[0] = self.is_letter[0] & self.is_letter[0] << 1 & !goes_on[0];
+        for (bits, [earlier, letters]) in
+            goes_on[1..].iter_mut().zip(self.is_letter.array_windows())
+        {
+            *bits = letters & (letters << 1 | earlier >> (WINDOW - 1)) & !*bits;
+        }
+        let outputs = self.starts.iter_mut().zip(&mut self.places);
+        for (((starts, places), letters), [goes_on, later]) in
+            outputs.zip(&self.is_letter).zip(goes_on.array_windows())
+        {
+            let ahead = |bytes: usize| goes_on >> bytes | later << (WINDOW - bytes);
+            let words = letters & !goes_on;
+            *starts = words & (ahead(1) | shortest_is_1) & (ahead(2) | shortest_is_2);
+            // A lone letter may start a spelled-out term, unless a longer word comes next.
+            *places |= words & !(ahead(1) | ahead(3));
+        }
+    }
 }

@@ -261,30 +261,49 @@ fn a_doubtful_line_is_named() {
 
 #[test]
 fn the_sieve_hides_no_match() {
-    let mut masker = Masker::new(TERMS).unwrap();
-    let pieces: Vec<_> = TERMS
-        .lines()
-        .chain("d a r n 4 ! @ ' . - é I SIK \u{301} \u{ad} 好".split(' '))
-        .collect();
+    let words =
+        "darn\nass\nmen\namen\nssa\nextraord\nextraordinary\ni\n69\nчёрт\nsık\nsik\ncafé\nb.o.b.";
+    let others =
+        "d a r n s m e 4 ! @ ' . , - é I SIK \u{301} \u{ad} 好 € ｄarn d_a_r_n a·s·s a.m.e.n 😀";
     let mut random = fastrand::Rng::with_seed(2);
-    let mut matches = 0;
-    for _ in 0..3000 {
-        let piece = |_| {
-            [
-                pieces[random.usize(..pieces.len())],
-                ["", " "][random.usize(..2)],
-            ]
-        };
-        let text: String = (0..20).flat_map(piece).collect();
-        let mut hidden = vec![false; text.len()];
-        for (start, _) in text.char_indices() {
-            if let Some(end) = masker.longest_match(&text, start) {
-                hidden[start..end].fill(true);
-                matches += 1;
+    for terms in [TERMS, words] {
+        let mut masker = Masker::new(terms).unwrap();
+        let pieces: Vec<_> = terms
+            .lines()
+            .chain(others.split(' '))
+            .chain(["a s s", "m e n"])
+            .collect();
+        let mut matches = 0;
+        for _ in 0..40 {
+            let (mut text, mut offsets, mut expected) = (String::new(), vec![0], Vec::new());
+            for _ in 0..random.usize(1..300) {
+                let count = random.usize(..12);
+                let piece = |_| {
+                    [
+                        pieces[random.usize(..pieces.len())],
+                        ["", " ", " "][random.usize(..3)],
+                    ]
+                };
+                let row: String = (0..count).flat_map(piece).collect();
+                let mut hidden = vec![false; row.len()];
+                for (start, _) in row.char_indices() {
+                    if let Some(end) = masker.longest_match(&row, start) {
+                        hidden[start..end].fill(true);
+                        matches += 1;
+                    }
+                }
+                expected.push(hide(&row, &hidden));
+                text += &row;
+                offsets.push(text.len() as u32);
+            }
+            let mut out = ColumnWriter::default();
+            masker.mask(&text, &offsets, &mut out);
+            assert_eq!(out.rows().count(), expected.len());
+            for ((ours, expected), ends) in out.rows().zip(&expected).zip(offsets.windows(2)) {
+                let row = &text[ends[0] as usize..ends[1] as usize];
+                assert_eq!(ours, Some(&**expected), "{row:?}");
             }
         }
-        let expected = hide(&text, &hidden);
-        assert_eq!(masked(&mut masker, &text), expected, "{text:?}");
+        assert!(matches > 3000);
     }
-    assert!(matches > 3000);
 }

@@ -5,10 +5,10 @@ use wasm_udf::{ColumnWriter, List, TextWriter, udf};
 /// Writes all rows at once, and divides them afterwards.
 #[udf(columns)]
 fn column_upper(texts: List<&str>, out: &mut ColumnWriter<TextWriter>) {
-    let (bytes, offsets) = texts.buffers();
-    out.push_str(str::from_utf8(&bytes[offsets[0] as usize..]).expect("text is UTF-8"));
+    let (text, offsets) = texts.buffers();
+    out.push_str(&text[offsets[0] as usize..]);
     out.as_mut_str().make_ascii_uppercase();
-    texts.iter().for_each(|text| out.end_row_after(text.len()));
+    out.end_rows(offsets[1..].iter().map(|end| end - offsets[0]));
 }
 
 #[udf(columns)]
