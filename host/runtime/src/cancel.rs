@@ -5,6 +5,20 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use crate::{Error, ErrorKind, Result};
 
 /// Stops a query's calls from any thread, within about 10 ms, even in an endless loop.
+///
+/// ```
+/// use wasm_udf_host::arrow_schema::DataType;
+/// use wasm_udf_host::{Argument, CancelToken, ErrorKind, Query, Runtime};
+///
+/// # let path = wasm_udf_testing::plugin("grace");
+/// let grace = Runtime::new().load_file(path)?.function("grace")?;
+/// let cancel = CancelToken::new();
+/// let query = Query::new().with_cancel(cancel.clone());
+/// cancel.cancel();
+/// let refused = grace.bind_scalar(&[Argument::Column(DataType::Int32)], &query);
+/// assert_eq!(refused.unwrap_err().kind(), ErrorKind::Cancelled);
+/// # Ok::<(), wasm_udf_host::Error>(())
+/// ```
 #[derive(Clone, Default)]
 pub struct CancelToken(Arc<Shared>);
 

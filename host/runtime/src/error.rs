@@ -12,6 +12,20 @@ const MAX_MESSAGE_BYTES: usize = 4096;
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 /// What went wrong, and where. Its text is complete and safe to show on a terminal.
+///
+/// ```
+/// use std::sync::Arc;
+/// use wasm_udf_host::arrow_array::{ArrayRef, Int64Array};
+/// use wasm_udf_host::{Argument, ErrorKind, Query, Runtime};
+///
+/// # let path = wasm_udf_testing::plugin("grace");
+/// let grace = Runtime::new().load_file(path)?.function("grace")?;
+/// let marks: ArrayRef = Arc::new(Int64Array::from(vec![31, 1 << 40]));
+/// let bound = grace.bind_scalar(&[Argument::Column(marks.data_type().clone())], &Query::new())?;
+/// let error = bound.evaluate(&[marks], 2).unwrap_err();
+/// assert_eq!((error.kind(), error.function(), error.row()), (ErrorKind::Conversion, Some("grace"), Some(1)));
+/// # Ok::<(), wasm_udf_host::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Error(Box<Details>);
 

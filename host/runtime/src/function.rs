@@ -16,6 +16,16 @@ use crate::{
 /// To run it, bind it once for each place where a query calls it. Binding chooses the overload,
 /// reads side files and runs `initialize`, so that those fail before the first row. What it returns
 /// owns that query's instances: share it between threads, and never keep it for another query.
+///
+/// ```
+/// use wasm_udf_host::{FunctionKind, Runtime};
+///
+/// # let path = wasm_udf_testing::plugin("text");
+/// let strip = Runtime::new().load_file(path)?.function("strip")?;
+/// assert_eq!((strip.kind(), strip.overloads().len()), (FunctionKind::Scalar, 2));
+/// assert_eq!(strip.stats().rows, 0);
+/// # Ok::<(), wasm_udf_host::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Function(Arc<Shared>);
 

@@ -30,6 +30,8 @@ mod stats;
 mod text;
 mod types;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 pub use {arrow_array, arrow_schema};
 
 pub use call::{Aggregate, Argument, Groups, Rows, Scalar, State, Table, TableRows};
@@ -48,6 +50,12 @@ pub use signature::{FunctionKind, Parameter, Signature, Source};
 pub use stats::Stats;
 pub use text::printable;
 pub use types::{TimeUnit, Type};
+
+/// No update under these locks can stop halfway, so a poisoned one is still sound.
+#[inline]
+fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/embedding.md")]

@@ -11,6 +11,17 @@ use crate::sandbox::{Grant, Program};
 use crate::{CancelToken, Error, ErrorKind, Function, Result, Runtime};
 
 /// A loaded plugin. It holds no instance, is cheap to clone, and serves any number of threads and queries.
+///
+/// ```
+/// # let path = wasm_udf_testing::plugin("text");
+/// let plugin = wasm_udf_host::Runtime::new().load_file(path)?;
+/// assert_eq!(plugin.function("STRIP")?.name(), "strip");
+///
+/// let is_taken = |name: &str| name == "strip";
+/// assert!(plugin.names(None, is_taken).is_err());
+/// assert!(plugin.names(Some("t"), is_taken)?.iter().any(|(name, _)| name == "t_strip"));
+/// # Ok::<(), wasm_udf_host::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Plugin {
     loaded: Arc<Loaded>,

@@ -14,6 +14,13 @@ type Reader = Arc<dyn Fn(&str, u64) -> io::Result<Vec<u8>> + Send + Sync>;
 /// A query names a file in an argument, and gets an added file of that name or, if the embedder
 /// allows paths, the file at that path. A function that asks for a file by a name of its own gets
 /// only an added one, so a plugin never chooses a path.
+///
+/// ```
+/// let mut files = wasm_udf_host::SideFiles::new();
+/// files.add("terms.txt", "darn\n");
+/// assert!(files.add_path("no/such/file.txt").is_err());
+/// assert!(files.names().eq(["terms.txt"]));
+/// ```
 #[derive(Clone, Default)]
 pub struct SideFiles {
     added: BTreeMap<String, Added>,

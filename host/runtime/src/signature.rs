@@ -43,6 +43,17 @@ pub struct Parameter {
 /// One overload of a function. It displays as `strip(text text, chars text) -> text`.
 ///
 /// Its text holds nothing that steers a terminal, but is the plugin's own: quote it in SQL or markup.
+///
+/// ```
+/// use wasm_udf_host::{Runtime, Source};
+///
+/// # let path = wasm_udf_testing::plugin("keywords");
+/// let cleaner = Runtime::new().load_file(path)?.function("cleaner")?;
+/// let mut overloads = cleaner.overloads().iter();
+/// let with_two = overloads.find_map(|signature| signature.parameters_for(2)).expect("an overload");
+/// assert_eq!(with_two[1].source, Source::File);
+/// # Ok::<(), wasm_udf_host::Error>(())
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Signature {

@@ -1,5 +1,9 @@
+use std::collections::HashMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
+
+use crate::lock;
 
 /// What one function has used since its plugin was loaded, over all queries and overloads.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -9,7 +13,7 @@ pub struct Stats {
     pub calls: u64,
     /// Rows that the guest took. Rows that a NULL decides, or that repeat a dictionary value, are not sent.
     pub rows: u64,
-    /// Time in those calls, summed over threads.
+    /// Time in those calls, summed over threads. For quick calls of one row it is sampled.
     pub time: Duration,
     /// The most bytes that one instance held.
     pub peak_memory: u64,
@@ -17,39 +21,89 @@ pub struct Stats {
     pub instances: u64,
 }
 
+/// One function's [`Stats`].
 #[derive(Default)]
-pub(crate) struct Counters {
+pub(crate) struct Counters(Mutex<Instances>);
+
+#[derive(Default)]
+struct Instances {
+    ended: Stats,
+    /// By address.
+    running: HashMap<usize, Arc<Counts>>,
+}
+
+#[derive(Default)]
+struct Counts {
     calls: AtomicU64,
     rows: AtomicU64,
     nanoseconds: AtomicU64,
-    peak_memory: AtomicU64,
-    instances: AtomicU64,
+    memory: AtomicU64,
+}
+
+impl Counts {
+    fn add_to(&self, stats: &mut Stats) {
+        stats.calls += self.calls.load(Relaxed);
+        stats.rows += self.rows.load(Relaxed);
+        stats.time += Duration::from_nanos(self.nanoseconds.load(Relaxed));
+        stats.peak_memory = stats.peak_memory.max(self.memory.load(Relaxed));
+        stats.instances += 1;
+    }
 }
 
 impl Counters {
-    pub fn add_call(&self, time: Duration, memory: u64) {
-        self.calls.fetch_add(1, Relaxed);
-        self.nanoseconds.fetch_add(time.as_nanos() as u64, Relaxed);
-        if memory > self.peak_memory.load(Relaxed) {
-            self.peak_memory.fetch_max(memory, Relaxed);
-        }
-    }
-
-    pub fn add_rows(&self, rows: usize) {
-        self.rows.fetch_add(rows as u64, Relaxed);
-    }
-
-    pub fn add_instance(&self) {
-        self.instances.fetch_add(1, Relaxed);
-    }
-
     pub fn read(&self) -> Stats {
-        Stats {
-            calls: self.calls.load(Relaxed),
-            rows: self.rows.load(Relaxed),
-            time: Duration::from_nanos(self.nanoseconds.load(Relaxed)),
-            peak_memory: self.peak_memory.load(Relaxed),
-            instances: self.instances.load(Relaxed),
+        let instances = lock(&self.0);
+        let mut stats = instances.ended;
+        instances
+            .running
+            .values()
+            .for_each(|counts| counts.add_to(&mut stats));
+        stats
+    }
+}
+
+/// One instance's share of the counters. Having one writer, it needs no locked additions, for which
+/// threads would queue.
+pub(crate) struct Tally {
+    counts: Arc<Counts>,
+    counters: Arc<Counters>,
+}
+
+impl Tally {
+    pub fn new(counters: &Arc<Counters>) -> Self {
+        let counts = Arc::<Counts>::default();
+        lock(&counters.0)
+            .running
+            .insert(Arc::as_ptr(&counts).addr(), counts.clone());
+        Self {
+            counts,
+            counters: counters.clone(),
         }
     }
+
+    #[inline]
+    pub fn add_call(&mut self, time: Duration, memory: u64) {
+        add(&self.counts.calls, 1);
+        add(&self.counts.nanoseconds, time.as_nanos() as u64);
+        // An instance's memory never shrinks.
+        self.counts.memory.store(memory, Relaxed);
+    }
+
+    #[inline]
+    pub fn add_rows(&mut self, rows: usize) {
+        add(&self.counts.rows, rows as u64);
+    }
+}
+
+impl Drop for Tally {
+    fn drop(&mut self) {
+        let mut instances = lock(&self.counters.0);
+        instances.running.remove(&Arc::as_ptr(&self.counts).addr());
+        self.counts.add_to(&mut instances.ended);
+    }
+}
+
+#[inline]
+fn add(count: &AtomicU64, more: u64) {
+    count.store(count.load(Relaxed) + more, Relaxed);
 }

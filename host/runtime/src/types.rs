@@ -318,6 +318,8 @@ impl fmt::Display for Type {
                     .collect();
                 return write!(out, "struct<{}>", members.join(", "));
             }
+            // The SDK's number for a result that `initialize` decides.
+            Self::Variable(u8::MAX) => "any",
             Self::Variable(number) => match ["T", "U", "V", "W"].get(usize::from(*number)) {
                 Some(letter) => letter,
                 None => return write!(out, "T{number}"),

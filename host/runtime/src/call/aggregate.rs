@@ -1,7 +1,7 @@
 use std::fmt;
 use std::num::NonZero;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, LazyLock, Mutex};
 
 use arrow_array::{Array, ArrayRef};
 use arrow_schema::DataType;
@@ -9,12 +9,28 @@ use arrow_schema::DataType;
 use super::binding::Binding;
 use super::groups::{Calls, Groups};
 use super::pool::Pool;
-use crate::{Argument, Function, Query, Result};
+use crate::{Argument, Function, Query, Result, lock};
 
 static CORES: LazyLock<usize> =
     LazyLock::new(|| std::thread::available_parallelism().map_or(1, NonZero::get));
 
 /// An aggregate bound for one query. It hands out states: many at a time, or one.
+///
+/// ```
+/// use std::sync::Arc;
+/// use wasm_udf_host::arrow_array::{ArrayRef, Int64Array, cast::AsArray};
+/// use wasm_udf_host::{Argument, Query, Runtime};
+///
+/// # let path = wasm_udf_testing::plugin("collections");
+/// let collect = Runtime::new().load_file(path)?.function("collect")?;
+/// let values: ArrayRef = Arc::new(Int64Array::from(vec![10, 20, 30]));
+/// let bound = collect.bind_aggregate(&[Argument::Column(values.data_type().clone())], &Query::new())?;
+/// let (mut partial, mut whole) = (bound.state(), bound.state());
+/// partial.update(&[values.clone()], 3)?;
+/// whole.merge(&partial.save()?)?;
+/// assert_eq!(&whole.finish()?.as_list::<i32>().value(0), &values);
+/// # Ok::<(), wasm_udf_host::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Aggregate(Arc<Shared>);
 
@@ -172,10 +188,6 @@ impl Drop for State {
             lane.users.fetch_sub(1, Relaxed);
         }
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 impl fmt::Debug for Aggregate {

@@ -15,7 +15,7 @@ use super::input::{Input, fit, in_rows};
 use super::output::{Output, allowance};
 use super::pace::Pace;
 use super::pool::Pool;
-use crate::columns::{Decoder, Strings, size};
+use crate::columns::{Decoder, Strings, returned_strings, size};
 use crate::contract::aggregates::Guest;
 use crate::convert::sendable;
 use crate::{Aggregate, Error, Result, Type};
@@ -53,6 +53,21 @@ impl Calls {
 /// The states of many groups, which the engine numbers densely from 0. Each starts out fresh.
 ///
 /// It has instances of its own, so threads do not wait for each other. After an error, discard it.
+///
+/// ```
+/// use std::sync::Arc;
+/// use wasm_udf_host::arrow_array::{ArrayRef, Int64Array, cast::AsArray};
+/// use wasm_udf_host::{Argument, Query, Runtime};
+///
+/// # let path = wasm_udf_testing::plugin("collections");
+/// let collect = Runtime::new().load_file(path)?.function("collect")?;
+/// let values: ArrayRef = Arc::new(Int64Array::from(vec![10, 20, 30]));
+/// let bound = collect.bind_aggregate(&[Argument::Column(values.data_type().clone())], &Query::new())?;
+/// let mut groups = bound.groups();
+/// groups.update(&[values], &[0, 1, 0], None)?;
+/// assert_eq!(*groups.finish(&[1])?.as_list::<i32>().value(0), Int64Array::from(vec![20]));
+/// # Ok::<(), wasm_udf_host::Error>(())
+/// ```
 pub struct Groups {
     calls: Arc<Calls>,
     /// In order of their groups, which are numbered as if none had been dropped.
@@ -129,16 +144,10 @@ impl Groups {
             groups,
             &Aggregate::STATE_TYPE,
             |Worker { instance, guest }, slots| {
-                let states = Strings::from_guest(
-                    answer(instance.call(|store| guest.call_save(store, slots)))?,
-                    false,
-                )?;
-                Decoder::check_rows(states.len(), 1, slots.len())?;
-                cast(
-                    &states.into_array(&DataType::Binary, None),
-                    &Aggregate::STATE_TYPE,
-                )
-                .map_err(Error::reshaping)
+                let states = answer(instance.call(|store| guest.call_save(store, slots)))?;
+                let check_count = |count| Decoder::check_rows(count, 1, slots.len());
+                let states = returned_strings(states, &DataType::Binary, None, check_count)?;
+                cast(&states, &Aggregate::STATE_TYPE).map_err(Error::reshaping)
             },
         )
     }
@@ -387,7 +396,7 @@ fn send_rows(
         calls
             .update
             .record(slots.len(), slots.len(), instance.last_call());
-        calls.binding().grant.counters.add_rows(slots.len());
+        instance.count_rows(slots.len());
         start = batch.rows.end;
     }
     Ok(())

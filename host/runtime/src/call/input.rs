@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::ops::Range;
+use std::sync::Arc;
 
 use arrow_array::{Array, ArrayRef, BooleanArray, UInt32Array, new_null_array};
 use arrow_buffer::{BooleanBuffer, NullBuffer};
@@ -42,7 +43,7 @@ impl<'a> Input<'a> {
     ) -> Result<Self> {
         check_shape(binding, arguments, rows)?;
         let is_ready = |(index, column): (usize, &Column)| {
-            let given = &arguments[index];
+            let given = &*arguments[index];
             column.position == index
                 && given.nulls().is_none()
                 && is_sendable(given.data_type(), &column.data_type)
@@ -150,17 +151,15 @@ impl<'a> Input<'a> {
     /// The next rows from `start`: at most `most`, and fewer if they are large.
     #[inline]
     pub fn batch(&self, start: usize, most: usize, limits: &Limits) -> Result<Batch<'_>> {
-        let is_literal = |column: &ArrayRef| column.len() != self.rows;
-        let literal_bytes = self
-            .columns
-            .iter()
-            .filter(|column| is_literal(column))
+        let each = || self.columns.iter().map(Arc::as_ref);
+        let is_literal = |column: &dyn Array| self.rows != 1 && column.len() == 1;
+        let literal_bytes = each()
+            .filter(|&column| is_literal(column))
             .map(|column| size(column, 0..1))
             .sum();
         let bytes_in = |rows: Range<usize>| {
-            self.columns
-                .iter()
-                .filter(|column| !is_literal(column))
+            each()
+                .filter(|&column| !is_literal(column))
                 .map(|column| size(column, rows.clone()))
                 .sum()
         };
@@ -170,8 +169,8 @@ impl<'a> Input<'a> {
             bytes_in,
             limits,
         )?;
-        let mut columns = Encoded::default();
-        for column in self.columns.iter() {
+        let mut columns = Encoded::with_capacity(self.columns.len());
+        for column in each() {
             columns.push(
                 column,
                 if is_literal(column) {
@@ -284,11 +283,11 @@ pub(super) fn check_shape(binding: &Binding, arguments: &[ArrayRef], rows: usize
     }
     if let Some(odd) = arguments
         .iter()
-        .find(|array| array.len() != rows && array.len() != 1)
+        .map(|array| array.as_ref().len())
+        .find(|&length| length != rows && length != 1)
     {
         return Err(Error::arguments(format!(
-            "an argument has {} values for {rows} rows",
-            odd.len()
+            "an argument has {odd} values for {rows} rows"
         )));
     }
     if u32::try_from(rows).is_err() {

@@ -128,7 +128,7 @@ impl<G: Interface> Pool<G> {
 
 impl<G> Pool<G> {
     fn lock(&self) -> MutexGuard<'_, State<G>> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        crate::lock(&self.state)
     }
 
     #[inline]

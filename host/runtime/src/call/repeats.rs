@@ -5,6 +5,7 @@ use arrow_array::{Array, ArrayRef, UInt32Array};
 use arrow_select::take::take;
 
 use super::binding::Binding;
+use super::input::check_shape;
 use super::output::{allowance, check_size};
 use crate::columns::size;
 use crate::{Error, Result};
@@ -18,10 +19,17 @@ pub(super) struct Repeats {
 
 impl Repeats {
     /// Rows repeat when the arguments are all literals, or literals and one small dictionary.
+    #[inline]
     pub fn find(binding: &Binding, arguments: &[ArrayRef], rows: usize) -> Option<Self> {
         if rows < 2 || binding.resolution.signature().volatile {
             return None;
         }
+        Self::among_rows(binding, arguments, rows)
+    }
+
+    fn among_rows(binding: &Binding, arguments: &[ArrayRef], rows: usize) -> Option<Self> {
+        // Evaluating the rows reports what is wrong.
+        check_shape(binding, arguments, rows).ok()?;
         let mut varying = binding
             .columns
             .iter()

@@ -1,26 +1,39 @@
 use std::fmt;
 use std::sync::Arc;
 
-use arrow_array::{Array, ArrayRef};
+use arrow_array::ArrayRef;
 use arrow_schema::DataType;
 
 use super::binding::{Binding, Worker, answer};
-use super::input::{Batch, Input, check_shape, in_rows};
+use super::input::{Batch, Input, in_rows};
 use super::output::{Output, allowance};
 use super::pace::Pace;
 use super::pool::Pool;
 use super::repeats::Repeats;
 use crate::columns::{Decoder, Origin};
-use crate::contract::scalars::Guest;
+use crate::contract::evaluate::Evaluate;
 use crate::{Argument, ErrorKind, Function, Query, Result};
 
 /// A call of several rows gets only this share of the time limit, since it can be done again row by row.
 const BATCH_SHARE_OF_TIME_LIMIT: u32 = 8;
 
 /// A scalar function bound for one query. Clones share its instances, and any threads may call it at once.
+///
+/// ```
+/// use std::sync::Arc;
+/// use wasm_udf_host::arrow_array::{ArrayRef, Int32Array};
+/// use wasm_udf_host::{Argument, Query, Runtime};
+///
+/// # let path = wasm_udf_testing::plugin("grace");
+/// let grace = Runtime::new().load_file(path)?.function("grace")?;
+/// let marks: ArrayRef = Arc::new(Int32Array::from(vec![Some(31), None]));
+/// let bound = grace.bind_scalar(&[Argument::Column(marks.data_type().clone())], &Query::new())?;
+/// assert_eq!(*bound.evaluate(&[marks], 2)?, Int32Array::from(vec![Some(33), None]));
+/// # Ok::<(), wasm_udf_host::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Scalar {
-    pool: Arc<Pool<Guest>>,
+    pool: Arc<Pool<Evaluate>>,
     pace: Arc<Pace>,
 }
 
@@ -51,14 +64,12 @@ impl Scalar {
     /// has `rows` values, or one that holds for every row. It can be called again after an error.
     pub fn evaluate(&self, arguments: &[ArrayRef], rows: usize) -> Result<ArrayRef> {
         let binding = &self.pool.binding;
-        let results = check_shape(binding, arguments, rows).and_then(|()| {
-            match Repeats::find(binding, arguments, rows) {
-                Some(repeats) => repeats.evaluate(binding, arguments, |arguments, rows| {
-                    self.evaluate_each(arguments, rows)
-                }),
-                None => self.evaluate_each(arguments, rows),
-            }
-        });
+        let results = match Repeats::find(binding, arguments, rows) {
+            Some(repeats) => repeats.evaluate(binding, arguments, |arguments, rows| {
+                self.evaluate_each(arguments, rows)
+            }),
+            None => self.evaluate_each(arguments, rows),
+        };
         results.map_err(|error| binding.blame(error, arguments))
     }
 
@@ -73,7 +84,7 @@ impl Scalar {
     fn run(&self, input: &Input) -> Result<ArrayRef> {
         let mut progress = Progress::default();
         let first = self.next_results(input, &mut progress)?;
-        if first.len() == input.rows {
+        if first.as_ref().len() == input.rows {
             return Ok(first);
         }
         let mut output = Output::new(allowance(
@@ -118,18 +129,18 @@ impl Scalar {
     #[inline]
     fn call(
         &self,
-        Worker { instance, guest }: &mut Worker<Guest>,
+        Worker { instance, guest }: &mut Worker<Evaluate>,
         batch: &Batch,
     ) -> Result<ArrayRef> {
         let binding = &self.pool.binding;
-        let time = match batch.rows.len() {
-            1 => binding.limits().timeout,
-            _ => binding.limits().timeout / BATCH_SHARE_OF_TIME_LIMIT,
+        let is_one_row = batch.rows.len() == 1;
+        let time = match is_one_row {
+            true => binding.limits().timeout,
+            false => binding.limits().timeout / BATCH_SHARE_OF_TIME_LIMIT,
         };
-        let nodes =
-            answer(batch.send(|input| {
-                instance.call_within(time, |store| guest.call_evaluate(store, input))
-            }))?;
+        let nodes = answer(batch.send(|input| {
+            instance.call_within(time, is_one_row, |store| guest.call(store, input))
+        }))?;
         let origin = Origin {
             input: &batch.columns,
             parents: None,
@@ -141,9 +152,10 @@ impl Scalar {
             (1, batch.rows.len()),
             Some(origin),
         )?;
+        let done = results.as_ref().len();
         self.pace
-            .record(batch.rows.len(), results.len(), instance.last_call());
-        binding.grant.counters.add_rows(results.len());
+            .record(batch.rows.len(), done, instance.last_call());
+        instance.count_rows(done);
         Ok(results)
     }
 }

@@ -16,6 +16,23 @@ use crate::contract::tables::{self, Guest};
 use crate::{Argument, Error, Function, Query, Result};
 
 /// A table function bound for one query. Clones share its instances, and any threads may call it at once.
+///
+/// ```
+/// use std::sync::Arc;
+/// use wasm_udf_host::arrow_array::{ArrayRef, Int64Array};
+/// use wasm_udf_host::{Argument, Query, Runtime};
+///
+/// # let path = wasm_udf_testing::plugin("collections");
+/// let range = Runtime::new().load_file(path)?.function("numeric_range")?;
+/// let ends = [0, 5].map(|end| Arc::new(Int64Array::from(vec![end])) as ArrayRef);
+/// let bound = range.bind_table(&ends.clone().map(Argument::Constant), &Query::new())?;
+/// let (mut output, mut count) = (bound.evaluate(&ends, 1)?, 0);
+/// while let Some(rows) = output.next(2)? {
+///     count += rows.parents.len();
+/// }
+/// assert_eq!(count, 5);
+/// # Ok::<(), wasm_udf_host::Error>(())
+/// ```
 #[derive(Clone)]
 pub struct Table(Arc<Shared>);
 
@@ -204,7 +221,7 @@ impl Running {
         let Worker { instance, guest } = lease.worker();
         answer(batch.send(|input| instance.call(|store| guest.call_start(store, input))))
             .map_err(|error| in_rows(error, &batch.rows))?;
-        binding.grant.counters.add_rows(batch.rows.len());
+        instance.count_rows(batch.rows.len());
         Ok(Self {
             longest_call: instance.last_call(),
             lease,

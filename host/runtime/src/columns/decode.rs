@@ -12,7 +12,8 @@ use arrow_buffer::{BooleanBuffer, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer
 use arrow_schema::{DataType, Fields, TimeUnit};
 
 use super::encode::Encoded;
-use super::strings::{Strings, check_offsets};
+use super::returned::{check_offsets, returned_strings};
+use crate::contract::evaluate::Column;
 use crate::contract::wire::{NodeResult, SlicesResult, ValuesResult};
 use crate::{Error, Result};
 
@@ -29,19 +30,18 @@ pub(crate) struct Decoder(vec::IntoIter<NodeResult>);
 
 impl Decoder {
     /// A column of `least` to `most` rows.
+    #[inline]
     pub fn column(
-        nodes: Vec<NodeResult>,
+        nodes: impl Into<Column>,
         data_type: &DataType,
         (least, most): (usize, usize),
         origin: Option<Origin<'_>>,
     ) -> Result<ArrayRef> {
-        let rows = nodes
-            .first()
-            .ok_or_else(|| Error::invalid_output("a node is missing"))?
-            .length as usize;
-        Self::check_rows(rows, least, most)?;
-        let mut decoder = Self(nodes.into_iter());
-        let array = decoder.node(data_type, rows, origin)?;
+        let Column { root, children } = nodes.into();
+        let root = root.ok_or_else(missing_node)?;
+        Self::check_rows(root.length as usize, least, most)?;
+        let mut decoder = Self(children);
+        let array = decoder.node(root, data_type, origin)?;
         if decoder.0.len() > 0 {
             return Err(Error::invalid_output(
                 "there are more nodes than the type has",
@@ -50,6 +50,7 @@ impl Decoder {
         Ok(array)
     }
 
+    #[inline]
     pub fn check_rows(rows: usize, least: usize, most: usize) -> Result<()> {
         match rows {
             _ if (least..=most).contains(&rows) => Ok(()),
@@ -62,19 +63,21 @@ impl Decoder {
         }
     }
 
+    fn child(&mut self, data_type: &DataType, rows: usize) -> Result<ArrayRef> {
+        let node = self.0.next().ok_or_else(missing_node)?;
+        expect_count("rows in a child node", node.length as usize, rows)?;
+        self.node(node, data_type, None)
+    }
+
     fn node(
         &mut self,
+        node: NodeResult,
         data_type: &DataType,
-        rows: usize,
         origin: Option<Origin<'_>>,
     ) -> Result<ArrayRef> {
         use DataType as A;
         use ValuesResult as V;
-        let node = self
-            .0
-            .next()
-            .ok_or_else(|| Error::invalid_output("a node is missing"))?;
-        expect_count("rows in a child node", node.length as usize, rows)?;
+        let rows = node.length as usize;
         let nulls = node
             .validity
             .map(|bytes| bits("bytes of validity", bytes, rows))
@@ -124,16 +127,16 @@ impl Decoder {
                 Arc::new(shape.wide::<IntervalMonthDayNanoType>(&words, interval)?)
             }
             (A::Utf8 | A::Utf8View | A::Binary | A::BinaryView, V::Bytes(bytes)) => {
-                let strings = Strings::from_guest(bytes, data_type.is_string())?;
-                expect_count("values", strings.len(), rows)?;
-                strings.into_array(data_type, shape.nulls)
+                returned_strings(bytes, data_type, shape.nulls, |count| {
+                    expect_count("values", count, rows)
+                })?
             }
             (A::Utf8 | A::Utf8View | A::Binary | A::BinaryView, V::Slices(slices)) => {
                 shape.slices(&slices, origin)?
             }
             (A::List(item), V::Offsets(offsets)) => {
                 let (offsets, items) = shape.offsets(offsets)?;
-                let items = self.node(item.data_type(), items, None)?;
+                let items = self.child(item.data_type(), items)?;
                 Arc::new(
                     ListArray::try_new(item.clone(), offsets, items, shape.nulls)
                         .map_err(Error::invalid_output)?,
@@ -167,13 +170,12 @@ impl Decoder {
         rows: usize,
         nulls: Option<NullBuffer>,
     ) -> Result<StructArray> {
-        let member =
-            |field: &Arc<arrow_schema::Field>| match self.node(field.data_type(), rows, None)? {
-                keys if !field.is_nullable() && keys.null_count() > 0 => {
-                    Err(Error::invalid_output("a map has a NULL key"))
-                }
-                values => Ok(values),
-            };
+        let member = |field: &Arc<arrow_schema::Field>| match self.child(field.data_type(), rows)? {
+            keys if !field.is_nullable() && keys.null_count() > 0 => {
+                Err(Error::invalid_output("a map has a NULL key"))
+            }
+            values => Ok(values),
+        };
         let members = fields.iter().map(member).collect::<Result<_>>()?;
         StructArray::try_new(fields.clone(), members, nulls).map_err(Error::invalid_output)
     }
@@ -187,11 +189,17 @@ struct Shape<'a> {
 }
 
 impl Shape<'_> {
+    #[inline(always)]
     fn primitive<T: ArrowPrimitiveType>(self, values: Vec<T::Native>) -> Result<PrimitiveArray<T>> {
         expect_count("values", values.len(), self.rows)?;
         let array =
             PrimitiveArray::try_new(values.into(), self.nulls).map_err(Error::invalid_output)?;
-        Ok(array.with_data_type(self.data_type.clone()))
+        Ok(match self.data_type {
+            DataType::Timestamp(..) | DataType::Decimal128(..) => {
+                array.with_data_type(self.data_type.clone())
+            }
+            _ => array,
+        })
     }
 
     fn wide<T: ArrowPrimitiveType>(
@@ -270,11 +278,16 @@ impl Shape<'_> {
     }
 }
 
+fn missing_node() -> Error {
+    Error::invalid_output("a node is missing")
+}
+
 fn bits(what: &str, bytes: Vec<u8>, rows: usize) -> Result<BooleanBuffer> {
     expect_count(what, bytes.len(), rows.div_ceil(8))?;
     Ok(BooleanBuffer::new(Buffer::from_vec(bytes), 0, rows))
 }
 
+#[inline]
 fn expect_count(what: &str, found: usize, expected: usize) -> Result<()> {
     if found != expected {
         return Err(Error::invalid_output(format_args!(

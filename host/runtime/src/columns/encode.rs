@@ -7,7 +7,8 @@ use std::ops::Range;
 use arrow_array::cast::AsArray;
 use arrow_array::{Array, ArrayRef, BooleanArray, OffsetSizeTrait, downcast_primitive_array};
 use arrow_buffer::{
-    ArrowNativeType, BooleanBufferBuilder, Buffer, NullBuffer, OffsetBuffer, ScalarBuffer,
+    ArrowNativeType, BooleanBuffer, BooleanBufferBuilder, Buffer, NullBuffer, OffsetBuffer,
+    ScalarBuffer,
 };
 use arrow_schema::DataType;
 use bytemuck::cast_slice;
@@ -39,6 +40,13 @@ enum Values<'a> {
 }
 
 impl<'a> Encoded<'a> {
+    #[inline]
+    pub fn with_capacity(nodes: usize) -> Self {
+        Self {
+            nodes: Vec::with_capacity(nodes),
+        }
+    }
+
     #[inline]
     pub fn push(&mut self, array: &'a dyn Array, rows: Range<usize>) {
         let root = self.nodes.len();
@@ -72,16 +80,19 @@ impl<'a> Encoded<'a> {
 
     #[inline]
     pub fn nodes(&self) -> SmallVec<[NodeParam<'_>; 2]> {
-        let nodes = self.nodes.iter().map(|node| NodeParam {
-            length: node.length,
-            validity: node.validity.as_deref(),
-            values: match &node.values {
-                Values::Flat(bytes, typed) => typed(bytes),
-                Values::Strings(strings) => ValuesParam::Bytes(strings.as_param()),
-                Values::Children => ValuesParam::Children,
-            },
+        let mut nodes = SmallVec::with_capacity(self.nodes.len());
+        self.nodes.iter().for_each(|node| {
+            nodes.push(NodeParam {
+                length: node.length,
+                validity: node.validity.as_deref(),
+                values: match &node.values {
+                    Values::Flat(bytes, typed) => typed(bytes),
+                    Values::Strings(strings) => ValuesParam::Bytes(strings.as_param()),
+                    Values::Children => ValuesParam::Children,
+                },
+            })
         });
-        nodes.collect()
+        nodes
     }
 
     /// The values of a column, if it is text or binary.
@@ -104,11 +115,14 @@ impl<'a> Encoded<'a> {
         rows: Range<usize>,
         parent_nulls: Option<&NullBuffer>,
     ) {
-        let own_nulls = array
-            .nulls()
-            .map(|nulls| nulls.slice(rows.start, rows.len()));
-        let nulls = NullBuffer::union(own_nulls.as_ref(), parent_nulls);
-        let nulls = nulls.as_ref().filter(|nulls| nulls.null_count() > 0);
+        let union;
+        let nulls = match array.nulls() {
+            None => parent_nulls,
+            Some(own) => {
+                union = NullBuffer::union(Some(&own.slice(rows.start, rows.len())), parent_nulls);
+                union.as_ref().filter(|nulls| nulls.null_count() > 0)
+            }
+        };
         match array.data_type() {
             DataType::List(_) => {
                 let list = array.as_list::<i32>();
@@ -177,14 +191,9 @@ impl<'a> Encoded<'a> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn add(&mut self, length: usize, nulls: Option<&NullBuffer>, values: Values<'a>) {
-        let validity = nulls.map(|nulls| {
-            nulls
-                .inner()
-                .sliced()
-                .slice_with_length(0, length.div_ceil(8))
-        });
+        let validity = nulls.map(|nulls| whole_bytes(nulls.inner()));
         self.nodes.push(Node {
             starts_column: false,
             length: length as u32,
@@ -194,7 +203,16 @@ impl<'a> Encoded<'a> {
     }
 }
 
-#[inline]
+/// Padded with zeros, where Arrow's last byte holds the bits of rows that were cut off.
+fn whole_bytes(bits: &BooleanBuffer) -> Buffer {
+    let mut bytes = bits.sliced()[..bits.len().div_ceil(8)].to_vec();
+    if let Some(last) = bytes.last_mut() {
+        *last &= u8::MAX >> (bits.len().wrapping_neg() % 8);
+    }
+    Buffer::from_vec(bytes)
+}
+
+#[inline(always)]
 fn leaf<'a>(array: &'a dyn Array, rows: Range<usize>, nulls: Option<&NullBuffer>) -> Values<'a> {
     use DataType as A;
     use ValuesParam as V;
@@ -202,10 +220,7 @@ fn leaf<'a>(array: &'a dyn Array, rows: Range<usize>, nulls: Option<&NullBuffer>
         A::Boolean => {
             let bits = array.as_boolean().values().slice(rows.start, rows.len());
             let bits = nulls.map(|nulls| &bits & nulls.inner()).unwrap_or(bits);
-            return Values::Flat(
-                Part::Owned(bits.sliced().slice_with_length(0, rows.len().div_ceil(8))),
-                |bits| V::Boolean(bits),
-            );
+            return Values::Flat(Part::Owned(whole_bytes(&bits)), |bits| V::Boolean(bits));
         }
         A::Int8 => |bytes| V::Int8(cast_slice(bytes)),
         A::Int16 => |bytes| V::Int16(cast_slice(bytes)),
@@ -241,4 +256,21 @@ fn visible_values<'a, T: ArrowNativeType>(
         .set_indices()
         .for_each(|row| values[row] = T::default());
     values.into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_bit_of_a_row_that_was_cut_off_is_sent() {
+        let flags = BooleanArray::from_iter((0..16).map(|row| (row != 9).then_some(true)));
+        for (rows, validity, values) in [(0..3, None, 0b111), (8..11, Some([0b101]), 0b101)] {
+            let mut encoded = Encoded::default();
+            encoded.push(&flags, rows);
+            let node = &encoded.nodes()[0];
+            assert_eq!(node.validity, validity.as_ref().map(|bits| &bits[..]));
+            assert!(matches!(node.values, ValuesParam::Boolean(bits) if bits == [values]));
+        }
+    }
 }

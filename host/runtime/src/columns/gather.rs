@@ -16,7 +16,7 @@ const STRIDE: usize = 64;
 /// Offsets and data.
 pub(super) type Layout<'a> = (Part<'a>, Part<'a>);
 
-#[inline]
+#[inline(always)]
 pub(super) fn from_zero<O: OffsetSizeTrait>(
     offsets: &OffsetBuffer<O>,
     rows: Range<usize>,
@@ -44,7 +44,7 @@ pub(super) fn hides_values<O: OffsetSizeTrait>(
         .has_non_empty_nulls(Some(nulls))
 }
 
-#[inline]
+#[inline(always)]
 pub(super) fn from_offsets<'a, T: ByteArrayType>(
     array: &'a GenericByteArray<T>,
     rows: Range<usize>,

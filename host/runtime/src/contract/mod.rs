@@ -1,6 +1,7 @@
 //! The types in `wit/`, and the checks on what a plugin says about itself.
 
 pub(crate) mod data_type;
+pub(crate) mod evaluate;
 pub(crate) mod manifest;
 
 mod bindings {

@@ -16,6 +16,17 @@ use crate::{Error, Function, Parameter, Result, Signature, TextLayout, Type};
 pub(crate) use cost::can_convert;
 
 /// The overload that suits some argument types.
+///
+/// ```
+/// use wasm_udf_host::arrow_schema::DataType;
+/// use wasm_udf_host::{Runtime, TextLayout, Type};
+///
+/// # let path = wasm_udf_testing::plugin("grace");
+/// let chosen = Runtime::new().load_file(path)?.function("grace")?.resolve(&[DataType::Int8])?;
+/// assert_eq!(chosen.parameter(0).data_type, Type::Int32);
+/// assert_eq!(chosen.result_type(TextLayout::Offsets), Some(DataType::Int32));
+/// # Ok::<(), wasm_udf_host::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct Resolution {
     function: Function,

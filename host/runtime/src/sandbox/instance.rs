@@ -7,9 +7,10 @@ use wasmtime::{Store, Trap, UpdateDeadline};
 
 use super::engine::{Clock, ENGINE, with_room_to_run};
 use super::memory::Meter;
+use super::stopwatch::Stopwatch;
 use super::wasi::Stdio;
 use crate::log::Log;
-use crate::stats::Counters;
+use crate::stats::{Counters, Tally};
 use crate::{CancelToken, Error, ErrorKind, Limits, Result};
 
 const MAX_HANDLES: usize = 10_000;
@@ -29,7 +30,7 @@ pub(crate) struct Context {
     pub(super) grant: Grant,
     pub(super) stdio: Stdio,
     pub(super) created: Instant,
-    call_began: Instant,
+    stopwatch: Stopwatch,
     time_allowed: Duration,
     meter: Meter,
 }
@@ -37,7 +38,7 @@ pub(crate) struct Context {
 impl Context {
     pub(super) fn check_deadline(&self) -> Result<()> {
         self.grant.cancel.poll()?;
-        if self.call_began.elapsed() <= self.time_allowed {
+        if self.stopwatch.elapsed() <= self.time_allowed {
             return Ok(());
         }
         let limit = self.grant.limits.timeout;
@@ -51,19 +52,18 @@ impl Context {
 pub(crate) struct Instance {
     store: Store<Context>,
     clock: Clock,
-    last_call: Duration,
+    tally: Tally,
     /// Why it can never be called again.
     failure: Option<Error>,
 }
 
 impl Instance {
     pub(super) fn new(grant: &Grant) -> Self {
-        let created = Instant::now();
         let context = Context {
             grant: grant.clone(),
             stdio: Stdio::new(grant.log.clone()),
-            created,
-            call_began: created,
+            created: Instant::now(),
+            stopwatch: Stopwatch::default(),
             time_allowed: Duration::ZERO,
             meter: Meter::new(&grant.limits),
         };
@@ -75,11 +75,10 @@ impl Instance {
             Ok(UpdateDeadline::Continue(1))
         });
         store.set_epoch_deadline(1);
-        grant.counters.add_instance();
         let mut instance = Self {
             store,
             clock: Clock::new(),
-            last_call: Duration::ZERO,
+            tally: Tally::new(&grant.counters),
             failure: None,
         };
         instance.limit_returned_bytes(grant.limits.returned_bytes());
@@ -97,12 +96,14 @@ impl Instance {
         &mut self,
         enter: impl FnOnce(&mut Store<Context>) -> wasmtime::Result<R>,
     ) -> Result<R> {
-        self.call_within(self.store.data().grant.limits.timeout, enter)
+        self.call_within(self.store.data().grant.limits.timeout, false, enter)
     }
 
+    #[inline]
     pub fn call_within<R>(
         &mut self,
         time: Duration,
+        is_one_row: bool,
         enter: impl FnOnce(&mut Store<Context>) -> wasmtime::Result<R>,
     ) -> Result<R> {
         if let Some(failure) = &self.failure {
@@ -111,17 +112,14 @@ impl Instance {
         let context = self.store.data_mut();
         context.grant.cancel.check()?;
         self.clock.ensure_ticking()?;
-        context.call_began = Instant::now();
+        context.stopwatch.start(is_one_row);
         context.time_allowed = time;
 
         let outcome = with_room_to_run(|| enter(&mut self.store));
 
-        let context = self.store.data();
-        self.last_call = context.call_began.elapsed();
-        context
-            .grant
-            .counters
-            .add_call(self.last_call, context.meter.used());
+        let context = self.store.data_mut();
+        self.tally
+            .add_call(context.stopwatch.stop(), context.meter.used());
         outcome.map_err(|error| {
             let error = self.explain(error);
             self.failure = Some(error.clone().at_row(None));
@@ -134,7 +132,12 @@ impl Instance {
     }
 
     pub fn last_call(&self) -> Duration {
-        self.last_call
+        self.store.data().stopwatch.last()
+    }
+
+    #[inline]
+    pub fn count_rows(&mut self, rows: usize) {
+        self.tally.add_rows(rows);
     }
 
     pub fn memory(&self) -> u64 {

@@ -7,6 +7,7 @@ mod imports;
 mod instance;
 mod memory;
 mod program;
+mod stopwatch;
 mod wasi;
 
 pub(crate) use engine::TICK;

@@ -9,6 +9,7 @@ use super::compile::compile;
 use super::engine::{ENGINE, with_room_to_run};
 use super::imports::link;
 use super::instance::{Context, Grant, Instance};
+use crate::contract::evaluate::Evaluate;
 use crate::contract::{PACKAGE, VERSION, aggregates, plugin, scalars, tables};
 use crate::{Error, FunctionKind, Result};
 
@@ -36,6 +37,17 @@ macro_rules! interfaces {
     )*};
 }
 interfaces!(plugin, scalars, tables, aggregates);
+
+impl Interface for Evaluate {
+    fn find(
+        program: &Program,
+        store: &mut Store<Context>,
+        instance: &component::Instance,
+    ) -> wasmtime::Result<Self> {
+        let guest = scalars::Guest::find(program, store, instance)?;
+        Self::new(store, &guest)
+    }
+}
 
 impl<A: Interface, B: Interface> Interface for (A, B) {
     fn find(

@@ -8,7 +8,7 @@ use wasm_udf_host::arrow_array::cast::AsArray;
 use wasm_udf_host::arrow_array::types::Int64Type;
 use wasm_udf_host::arrow_array::*;
 use wasm_udf_host::arrow_schema::{DataType, Field};
-use wasm_udf_host::{ErrorKind, Query, TextLayout};
+use wasm_udf_host::{Argument, ErrorKind, Query, TextLayout};
 
 use crate::support::*;
 
@@ -128,6 +128,30 @@ fn a_borrowed_result_shares_its_argument() {
         trimmed.as_string_view().value(0).as_ptr(),
         arguments[0].as_string::<i32>().value(0)[1..].as_ptr()
     );
+}
+
+#[test]
+fn a_borrowed_result_points_into_the_buffers_of_its_views() {
+    let row = |row: usize| {
+        (row % 7 > 0).then(|| format!("{}{}é ", " ".repeat(row % 3), "x".repeat(row % 30)))
+    };
+    let views: ArrayRef = Arc::new(StringViewArray::from_iter((0..3000).map(row)).slice(5, 2990));
+    let arguments = [views.clone()];
+    let query = Query::new().with_text_layout(TextLayout::Views);
+    let trim = CONFORMANCE.function("cf_trim").unwrap();
+    let trim = trim.bind_scalar(&described(&arguments), &query).unwrap();
+    // The first call works up from one row.
+    trim.evaluate(&arguments, views.len()).unwrap();
+    let trimmed = trim.evaluate(&arguments, views.len()).unwrap();
+
+    trimmed.to_data().validate_full().unwrap();
+    for (ours, whole) in trimmed.as_string_view().iter().zip(views.as_string_view()) {
+        let expected = whole.map(str::trim);
+        assert_eq!(ours, expected);
+        if let Some(long) = ours.filter(|ours| ours.len() > 12) {
+            assert_eq!(Some(long.as_ptr()), expected.map(str::as_ptr));
+        }
+    }
 }
 
 #[test]
@@ -274,6 +298,32 @@ fn an_endless_row_is_found() {
         assert_refused("time limit of 1s", || call(&plugin, "cf_loop", &arguments)).row(),
         Some(700)
     );
+}
+
+#[test]
+fn an_endless_row_among_quick_single_rows_is_stopped_and_all_are_counted() {
+    let plugin = load(
+        &limited(|limits| limits.timeout = SHORT_TIME),
+        "conformance",
+    );
+    let function = plugin.function("cf_loop").unwrap();
+    let bound = function
+        .bind_scalar(&[Argument::Column(DataType::Int64)], &Query::new())
+        .unwrap();
+    for row in 0..100 {
+        assert_eq!(
+            &bound.evaluate(&[integers([row])], 1).unwrap(),
+            &integers([row])
+        );
+    }
+    assert_eq!(function.stats().rows, 100);
+    assert_refused("time limit", || bound.evaluate(&[integers([-1])], 1));
+    drop(bound);
+    assert_eq!(
+        (function.stats().rows, function.stats().instances),
+        (100, 1)
+    );
+    assert!(function.stats().time >= SHORT_TIME);
 }
 
 #[test]
