@@ -43,6 +43,7 @@ pub struct Options {
     pub prefix: Option<String>,
     pub files: SideFiles,
     pub null_on_error: bool,
+    pub total_memory: u64,
     pub if_loaded: IfLoaded,
 }
 
@@ -74,6 +75,7 @@ impl Catalog {
             function,
             files: options.files.clone(),
             null_on_error: options.null_on_error,
+            total_memory: options.total_memory,
         };
 
         let earlier = names.iter().map(|(name, function)| {

@@ -11,6 +11,7 @@ mod listing;
 mod load;
 mod overloads;
 mod registered;
+mod results;
 mod scalar;
 mod table;
 

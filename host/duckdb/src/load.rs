@@ -91,6 +91,7 @@ impl TableFunction for Load {
                     prefix,
                     files,
                     null_on_error,
+                    total_memory: limits.total_memory,
                     if_loaded,
                 },
             )

@@ -7,14 +7,11 @@
 //! gives for it. `ANY` is part of every combination and costs DuckDB less than any cast, so a typed
 //! signature is chosen only on an exact match.
 
-use anyhow::{Result, bail, ensure};
-use arrow_array::{Array, ArrayRef, new_null_array};
 use arrow_schema::DataType;
-use wasm_udf_host::{
-    Function, FunctionKind, Parameter, Resolution, Signature, TextLayout, TimeUnit, Type,
-};
+use wasm_udf_host::{Function, FunctionKind, Parameter, Signature, TimeUnit, Type};
 
 use crate::api::{Overload, check_type};
+use crate::results::result_type;
 
 const ANY: Type = Type::Variable(0);
 
@@ -306,77 +303,4 @@ fn share_variable(one: &Type, other: &Type) -> bool {
 
 fn contains(data_type: &Type, test: &dyn Fn(&Type) -> bool) -> bool {
     test(data_type) || data_type.children().any(|child| contains(child, test))
-}
-
-fn result_type(function: &Function, resolution: &Resolution) -> Result<Type> {
-    let Some(result) = resolution.result_type(TextLayout::Offsets) else {
-        bail!(
-            "only `initialize` knows its result type, but DuckDB's C API needs that type when the \
-             plugin is loaded; run this function in another engine, or directly from Python"
-        );
-    };
-    let result = Type::from_arrow(&result)?;
-    check_type(&result)?;
-    Ok(if function.kind() == FunctionKind::Table {
-        Type::List(Box::new(result))
-    } else {
-        result
-    })
-}
-
-impl Planned {
-    /// Fails unless the runtime's result for these arguments can be given as the registered type.
-    pub fn check(
-        &self,
-        function: &Function,
-        resolution: &Resolution,
-        arguments: &[DataType],
-    ) -> Result<()> {
-        let result = result_type(function, resolution)?;
-        // An untyped NULL leaves the result's type open.
-        let is_open = arguments
-            .iter()
-            .any(|given| Type::from_arrow(given).is_ok_and(|t| t.is_generic()));
-        ensure!(
-            is_open || same_but_for_decimals(&result, &self.overload.returns),
-            "these arguments make its result {result}, but DuckDB's C API needs result types when \
-             the plugin is loaded, and only common ones are registered; cast the arguments, all to \
-             one type where they repeat, such as BIGINT, DOUBLE or VARCHAR"
-        );
-        Ok(())
-    }
-
-    /// The result as the registered type, with no value changed.
-    pub fn conform(&self, result: ArrayRef) -> Result<ArrayRef> {
-        let registered = &self.overload.returns;
-        if Type::from_arrow(result.data_type())? == *registered {
-            return Ok(result);
-        }
-        if result.null_count() == result.len() {
-            return Ok(new_null_array(&registered.to_arrow(), result.len()));
-        }
-        wasm_udf_host::convert(&result, registered).or_else(|error| {
-            bail!(
-                "its result must be {registered} in DuckDB, and {error}; cast the arguments to a \
-                 common type, such as DOUBLE or VARCHAR"
-            )
-        })
-    }
-}
-
-fn same_but_for_decimals(one: &Type, other: &Type) -> bool {
-    let same_kind = match (one, other) {
-        (Type::Decimal { .. }, Type::Decimal { .. })
-        | (Type::List(_), Type::List(_))
-        | (Type::Map(..), Type::Map(..)) => true,
-        (Type::Struct(one), Type::Struct(other)) => {
-            one.iter().map(|m| &m.0).eq(other.iter().map(|m| &m.0))
-        }
-        _ => one == other,
-    };
-    same_kind
-        && one
-            .children()
-            .zip(other.children())
-            .all(|(one, other)| same_but_for_decimals(one, other))
 }

@@ -21,6 +21,7 @@ pub struct Loaded {
     pub function: Function,
     pub files: SideFiles,
     pub null_on_error: bool,
+    pub total_memory: u64,
 }
 
 impl Registered {

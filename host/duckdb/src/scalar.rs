@@ -20,18 +20,21 @@ pub struct PluginScalar {
 /// A prepared statement keeps its site, and DuckDB does not say where one execution ends and the
 /// next begins. So instances belong to workers, and a site holds none that has seen a row.
 pub struct Site {
-    loaded: Arc<Loaded>,
+    registered: Arc<Registered>,
     arguments: Vec<Argument>,
-    /// Made to find errors before the first row. The first worker takes it.
-    unused: Mutex<Option<(Bound, Arc<SystemTime>)>>,
+    /// Made to find errors before the first row. The first worker takes it, unless the plugin has
+    /// been loaded again since.
+    unused: Mutex<Option<(Arc<Loaded>, Started)>>,
     /// When the workers that are alive began, so that they agree on the time.
     start: Mutex<Weak<SystemTime>>,
 }
 
 pub struct Worker {
     context: Context,
-    bound: Option<(Bound, Arc<SystemTime>)>,
+    bound: Option<Started>,
 }
+
+type Started = (Bound, Arc<SystemTime>);
 
 enum Bound {
     Scalar(Scalar),
@@ -39,7 +42,7 @@ enum Bound {
 }
 
 impl Site {
-    fn bind(&self, context: &Context) -> Result<(Bound, Arc<SystemTime>)> {
+    fn bind(&self, loaded: &Loaded, context: &Context) -> Result<Started> {
         let start = {
             let mut shared = lock(&self.start);
             let start = shared
@@ -48,8 +51,8 @@ impl Site {
             *shared = Arc::downgrade(&start);
             start
         };
-        let query = self.loaded.query(Some(context)).with_start(*start);
-        let function = &self.loaded.function;
+        let query = loaded.query(Some(context)).with_start(*start);
+        let function = &loaded.function;
         let bound = match function.kind() {
             FunctionKind::Table => Bound::Lists(function.bind_table(&self.arguments, &query)?),
             _ => Bound::Scalar(
@@ -60,9 +63,12 @@ impl Site {
         Ok((bound, start))
     }
 
-    fn take_or_bind(&self, context: &Context) -> Result<(Bound, Arc<SystemTime>)> {
-        let unused = lock(&self.unused).take();
-        unused.map_or_else(|| self.bind(context), Ok)
+    fn take_or_bind(&self, context: &Context) -> Result<Started> {
+        let (loaded, unused) = (self.registered.current(), lock(&self.unused).take());
+        match unused {
+            Some((earlier, started)) if Arc::ptr_eq(&earlier, &loaded) => Ok(started),
+            _ => self.bind(&loaded, context),
+        }
     }
 }
 
@@ -114,13 +120,20 @@ impl ScalarFunction for PluginScalar {
                 _ => Argument::Column(data_type),
             });
         }
-        let mut site = Site {
-            loaded,
+        let site = Site {
+            registered: Arc::clone(&self.registered),
             arguments,
             unused: Mutex::default(),
             start: Mutex::default(),
         };
-        site.unused = Mutex::new(Some(site.bind(context)?));
+        let started = site.bind(&loaded, context)?;
+        // A prepared statement may run much later, when a file or the time is another.
+        let signature = resolution.signature();
+        let names_file =
+            (0..expressions.len()).any(|at| resolution.parameter(at).source == Source::File);
+        if !(signature.volatile || names_file) {
+            *lock(&site.unused) = Some((loaded, started));
+        }
         Ok(site)
     }
 

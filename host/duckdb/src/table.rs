@@ -41,23 +41,21 @@ impl PluginTable {
 }
 
 pub struct Site {
-    loaded: Arc<Loaded>,
     context: Context,
     values: Vec<ArrayRef>,
 }
 
 impl Site {
-    fn bind(&self) -> Result<Table> {
+    fn bind(&self, loaded: &Loaded) -> Result<Table> {
         let arguments: Vec<_> = self
             .values
             .iter()
             .cloned()
             .map(Argument::Constant)
             .collect();
-        Ok(self
-            .loaded
+        Ok(loaded
             .function
-            .bind_table(&arguments, &self.loaded.query(Some(&self.context)))?)
+            .bind_table(&arguments, &loaded.query(Some(&self.context)))?)
     }
 }
 
@@ -88,12 +86,8 @@ impl TableFunction for PluginTable {
                 }
             }
         }
-        let site = Site {
-            loaded,
-            context,
-            values,
-        };
-        let table = site.bind()?;
+        let site = Site { context, values };
+        let table = site.bind(&loaded)?;
         let columns = table
             .columns()
             .iter()
@@ -103,7 +97,9 @@ impl TableFunction for PluginTable {
 
     /// Binds again, since a prepared statement would carry an instance from one execution to the next.
     fn start(&self, site: &Site) -> Result<TableRows> {
-        Ok(site.bind()?.evaluate(&site.values, 1)?)
+        Ok(site
+            .bind(&self.registered.current())?
+            .evaluate(&site.values, 1)?)
     }
 
     fn next(&self, scan: &mut TableRows) -> Result<Option<Vec<ArrayRef>>> {

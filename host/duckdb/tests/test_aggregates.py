@@ -124,6 +124,23 @@ def test_a_query_that_ends_early_gives_its_instances_back(connect):
             time.sleep(0.2)
 
 
+def test_idle_states_past_the_memory_limit_are_dropped(connect):
+    database = connect(threads=1)
+    database.load("conformance", "total_memory := '200MiB'")
+    grouped = "SELECT length(cf_join(repeat('x', 4000))) FROM range(10000) t(i) GROUP BY i"
+    with database.connection.cursor() as paused:
+        paused.execute("SET streaming_buffer_size = '10KB'")
+        paused.execute(grouped).fetchmany(1)
+        # Each of these abandons about 30 MB of states, which push the paused query's out.
+        for _ in range(4):
+            time.sleep(2.2)
+            assert database.value(f"{grouped} LIMIT 1") == 4000
+        time.sleep(3.3)
+        with pytest.raises(duckdb.Error, match=r"states were dropped.*total_memory"):
+            paused.fetchall()
+    assert database.rows(grouped) == [(4000,)] * 10000
+
+
 def test_a_paused_query_keeps_its_states(db):
     with db.connection.cursor() as cursor:
         cursor.execute("SET streaming_buffer_size = '10KB'")

@@ -143,3 +143,23 @@ def test_an_index_cannot_keep_an_instance(empty):
     empty.load("grace")
     empty.rows("CREATE TABLE t AS SELECT 31 AS marks")
     empty.error("CREATE INDEX by_grace ON t (grace(marks))")
+
+
+@pytest.mark.parametrize(
+    "arguments", ["NULL, NULL, '007'", "1::FLOAT, 2::FLOAT, 16777217::DOUBLE, NULL"]
+)
+def test_a_bare_null_lets_no_result_be_parsed_or_rounded(empty, arguments):
+    empty.load("collections")
+    assert "cast the arguments" in empty.error(f"SELECT max_of({arguments})")
+    assert empty.value("SELECT max_of(NULL, 7, NULL)") == 7
+
+
+def test_a_prepared_statement_gets_the_files_of_its_execution(empty, tmp_path):
+    terms = tmp_path / "list.txt"
+    terms.write_text("darn")
+    empty.load("keywords", "file_contents := {'terms.txt': encode('darn')}")
+    empty.rows("CREATE TABLE t AS SELECT 'darn heck' AS x")
+    empty.rows(f"PREPARE both_lists AS SELECT cleaner(x, '{terms}'), cleaner(x) FROM t")
+    terms.write_text("heck")
+    empty.load("keywords", "file_contents := {'terms.txt': encode('heck')}")
+    assert empty.rows("EXECUTE both_lists") == [("darn ****", "darn ****")]

@@ -1,15 +1,16 @@
 //! What an aggregate's rows tell of the call that they are for.
 
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use anyhow::Result;
 use arrow_array::{Array, ArrayRef, UInt32Array};
 use wasm_udf_host::{Aggregate, Argument, Source};
 
 use crate::overloads::Planned;
-use crate::registered::Loaded;
+use crate::registered::{Loaded, Registered};
 
 pub struct Call {
+    registered: Weak<Registered>,
     loaded: Arc<Loaded>,
     arguments: Vec<Argument>,
 }
@@ -17,10 +18,11 @@ pub struct Call {
 impl Call {
     /// Constants arrive as columns, which this checks and cuts to one value.
     pub fn of_rows(
-        loaded: Arc<Loaded>,
+        registered: &Arc<Registered>,
         planned: &Planned,
         columns: &mut [ArrayRef],
     ) -> Result<Self> {
+        let loaded = registered.current();
         let types: Vec<_> = columns
             .iter()
             .map(|column| column.data_type().clone())
@@ -47,11 +49,16 @@ impl Call {
             *column = arrow_select::take::take(column, &UInt32Array::from(vec![0]), None)?;
             arguments.push(Argument::Constant(Arc::clone(column)));
         }
-        Ok(Self { loaded, arguments })
+        Ok(Self {
+            registered: Arc::downgrade(registered),
+            loaded,
+            arguments,
+        })
     }
 
     /// For groups that no row has reached.
-    pub fn without_rows(loaded: Arc<Loaded>, planned: &Planned) -> Result<Self> {
+    pub fn without_rows(registered: &Arc<Registered>, planned: &Planned) -> Result<Self> {
+        let loaded = registered.current();
         let types = &planned.example;
         if types.is_empty() {
             return Err(loaded.error(
@@ -69,6 +76,7 @@ impl Call {
             ));
         }
         Ok(Self {
+            registered: Arc::downgrade(registered),
             loaded,
             arguments: types.iter().cloned().map(Argument::Column).collect(),
         })
@@ -79,6 +87,22 @@ impl Call {
             .loaded
             .function
             .bind_aggregate(&self.arguments, &self.loaded.query(None))?)
+    }
+
+    /// How many bytes of parked states the process may hold before this call's go. None once its
+    /// database has closed.
+    pub fn room_to_park(&self) -> u64 {
+        match self.registered.strong_count() {
+            0 => 0,
+            _ => self.loaded.total_memory / 2,
+        }
+    }
+
+    pub fn out_of_room(&self) -> anyhow::Error {
+        self.loaded.error(
+            "its groups' states were dropped, since states that are not in use took half of the \
+             memory limit; raise the `total_memory` setting to allow it",
+        )
     }
 
     /// Fails if states made for the two calls cannot be mixed.

@@ -48,7 +48,7 @@ impl AggregateFunction for PluginAggregate {
             .collect::<Result<Vec<_>>>();
         let mut columns = columns.map_err(|error| self.explain(error))?;
         let call = Arc::new(Call::of_rows(
-            self.registered.current(),
+            &self.registered,
             &self.planned,
             &mut columns,
         )?);
@@ -80,10 +80,7 @@ impl AggregateFunction for PluginAggregate {
             .map(|slot| Arc::clone(&slot.shard.call));
         let call = match known {
             Some(call) => call,
-            None => Arc::new(Call::without_rows(
-                self.registered.current(),
-                &self.planned,
-            )?),
+            None => Arc::new(Call::without_rows(&self.registered, &self.planned)?),
         };
         let result = work_on(&call, states, None, |groups, slots| groups.finish(slots))?;
         self.planned

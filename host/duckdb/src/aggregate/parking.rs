@@ -1,4 +1,4 @@
-//! When a running shard gives up its instances.
+//! When a running shard gives up its instances, and a parked one its states.
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
@@ -14,7 +14,8 @@ use crate::lock;
 const RUNNING_SHARDS_A_THREAD: usize = 32;
 
 /// When a LIMIT or an error ends a query early, DuckDB forgets its other states without destroying
-/// them. That looks just like a paused query, so any shard that is idle this long is parked.
+/// them. That looks just like a paused query, so any shard that is idle this long is parked, and
+/// the oldest parked ones go when there is no more room.
 const IDLE_TIME: Duration = Duration::from_secs(1);
 
 thread_local! {
@@ -27,6 +28,7 @@ static WATCHED: Mutex<Watched> = Mutex::new(Watched {
 });
 
 struct Watched {
+    /// Oldest first.
     shards: Vec<Weak<Shard>>,
     /// The process in which the watcher runs, since a thread does not survive `fork`.
     watcher_process: Option<u32>,
@@ -56,14 +58,21 @@ pub fn park_when_idle(shard: &Arc<Shard>) -> std::io::Result<()> {
     Ok(())
 }
 
-/// Ends once no shard runs.
+/// Ends once no shard has states.
 fn watch() {
     loop {
         thread::sleep(IDLE_TIME);
         let mut shards = std::mem::take(&mut lock(&WATCHED).shards);
-        shards.retain(|shard| shard.upgrade().is_some_and(|shard| shard.park_if_idle()));
+        let mut parked_bytes = 0;
+        shards.reverse();
+        shards.retain(|shard| {
+            shard.upgrade().is_some_and(|shard| {
+                shard.park_if_idle();
+                shard.keep_if_room(&mut parked_bytes)
+            })
+        });
         let mut watched = lock(&WATCHED);
-        watched.shards.append(&mut shards);
+        watched.shards.splice(..0, shards.into_iter().rev());
         if watched.shards.is_empty() {
             watched.watcher_process = None;
             return;

@@ -4,7 +4,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Result, bail};
-use arrow_array::{ArrayRef, UInt64Array};
+use arrow_array::{Array, ArrayRef, UInt64Array};
 use arrow_select::take::take;
 use wasm_udf_host::Groups;
 
@@ -31,7 +31,7 @@ enum Store {
     Running(Running),
     /// Each slot's saved state, with no instance. A state moves out when it is next needed.
     Parked(ArrayRef),
-    /// Parking failed, perhaps while the thread was serving another query.
+    /// Parking failed or ran out of room, perhaps while the thread was serving another query.
     Lost(String),
 }
 
@@ -140,8 +140,8 @@ impl Shard {
         pick(&state)
     }
 
-    /// Parks it unless it has worked since the last call, and says whether it still runs.
-    pub fn park_if_idle(&self) -> bool {
+    /// Parks it unless it has worked since the last call.
+    pub fn park_if_idle(&self) {
         let busy = match &mut *lock(&self.store) {
             Store::Running(running) => std::mem::take(&mut running.busy),
             _ => false,
@@ -149,7 +149,21 @@ impl Shard {
         if !busy {
             self.park();
         }
-        busy
+    }
+
+    /// Adds its parked states to `parked_bytes`, or drops them if they would not fit. Says whether
+    /// it still has states.
+    pub fn keep_if_room(&self, parked_bytes: &mut u64) -> bool {
+        let mut store = lock(&self.store);
+        if let Store::Parked(states) = &*store {
+            let with_these = *parked_bytes + states.get_array_memory_size() as u64;
+            if with_these <= self.call.room_to_park() {
+                *parked_bytes = with_these;
+            } else {
+                *store = Store::Lost(self.call.out_of_room().to_string());
+            }
+        }
+        !matches!(*store, Store::Lost(_))
     }
 
     pub fn park(&self) {

@@ -418,7 +418,7 @@ unsafe fn join<T: ByteArrayType>(
                     INLINE_BYTES,
                 );
             } else {
-                target.copy_from_nonoverlapping(string.value.pointer.ptr.cast(), len);
+                copy_line(string.value.pointer.ptr.cast(), target, len);
             }
             end += len;
             T::Offset::usize_as(end)
@@ -429,5 +429,25 @@ unsafe fn join<T: ByteArrayType>(
             data.into(),
             nulls,
         )
+    }
+}
+
+/// Copies a line of any usual length with the same few moves, which overlap. `memcpy` would branch
+/// on the length, and guess wrong.
+///
+/// # Safety
+/// As for [`std::ptr::copy_nonoverlapping`].
+#[inline(always)]
+unsafe fn copy_line(from: *const u8, to: *mut u8, len: usize) {
+    const MOVE: usize = 16;
+    const MOVES: usize = 5;
+    // SAFETY: each move ends within `len`.
+    unsafe {
+        if !(MOVE..=MOVES * MOVE).contains(&len) {
+            return to.copy_from_nonoverlapping(from, len);
+        }
+        for at in (0..MOVES).map(|index| (index * MOVE).min(len - MOVE)) {
+            to.add(at).copy_from_nonoverlapping(from.add(at), MOVE);
+        }
     }
 }
