@@ -29,6 +29,9 @@ const FINISH: usize = 4;
 /// The most rows of a table function in one reply.
 const TABLE_ROWS: usize = 2048;
 
+/// About what Java takes for each item of a list, map or struct, when it reads a row.
+const OBJECT_BYTES: u64 = 32;
+
 /// Exists before the function is bound, so that a guest stuck in `initialize` can be cancelled.
 #[derive(Default)]
 pub struct Handle {
@@ -192,6 +195,14 @@ impl Binding {
             }
             _ => bail!("`{}` is another kind of function", self.function.name()),
         };
+        let objects = columns::most_parts_in_a_row(&result) as u64;
+        if objects * OBJECT_BYTES > self.max_reply {
+            return Err(self.blame(&format_args!(
+                "one row's result has {objects} parts, and this JVM allows {}, to fit in an eighth \
+                 of its heap or at most 1 GiB; give it more heap",
+                self.max_reply / OBJECT_BYTES
+            )));
+        }
         if self.converts_result {
             let converted =
                 convert(&result, &self.result_type).map_err(|error| self.blame(&error))?;

@@ -123,3 +123,35 @@ fn write_offsets(offsets: &[i32], reply: &mut Reply) -> Range<usize> {
     }
     first as usize..last as usize
 }
+
+/// The most items, keys and members, at any depth, that one row holds.
+pub fn most_parts_in_a_row(array: &dyn Array) -> usize {
+    fn parts(array: &dyn Array, rows: Range<usize>) -> usize {
+        let span = |offsets: &[i32]| offsets[rows.start] as usize..offsets[rows.end] as usize;
+        let (children, rows) = match array.data_type() {
+            DataType::List(_) => {
+                let lists = array.as_list::<i32>();
+                (std::slice::from_ref(lists.values()), span(lists.offsets()))
+            }
+            DataType::Map(..) => (
+                array.as_map().entries().columns(),
+                span(array.as_map().offsets()),
+            ),
+            DataType::Struct(_) => (array.as_struct().columns(), rows),
+            _ => return 0,
+        };
+        children
+            .iter()
+            .map(|child| rows.len() + parts(child, rows.clone()))
+            .sum()
+    }
+    let nested_rows = if array.data_type().is_nested() {
+        array.len()
+    } else {
+        0
+    };
+    (0..nested_rows)
+        .map(|row| parts(array, row..row + 1))
+        .max()
+        .unwrap_or(0)
+}

@@ -1,13 +1,17 @@
 //! The plugins that Java has handed over. Like classes, they stay loaded; they hold no query's data.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use arrow_buffer::Buffer;
+use parking_lot::Mutex;
 use wasm_udf_host::{FunctionKind, Limits, Plugin, Runtime, printable};
 
 use crate::frame::{PROTOCOL, Reply, Request};
+
+/// Of one plugin, each under other limits.
+const MOST_LOADS: usize = 4;
 
 struct Component {
     bytes: Buffer,
@@ -16,10 +20,6 @@ struct Component {
 }
 
 static COMPONENTS: Mutex<BTreeMap<String, Arc<Mutex<Component>>>> = Mutex::new(BTreeMap::new());
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
 
 pub fn add(request: &mut Request) -> Result<()> {
     ensure!(
@@ -32,7 +32,9 @@ pub fn add(request: &mut Request) -> Result<()> {
         bytes: request.buffer()?,
         loaded: vec![],
     };
-    lock(&COMPONENTS).insert(sha256, Arc::new(Mutex::new(component)));
+    COMPONENTS
+        .lock()
+        .insert(sha256, Arc::new(Mutex::new(component)));
     Ok(())
 }
 
@@ -68,12 +70,13 @@ impl Configured {
 }
 
 fn load(sha256: &str, limits: Limits) -> Result<Plugin> {
-    let component = lock(&COMPONENTS)
+    let component = COMPONENTS
+        .lock()
         .get(sha256)
         .cloned()
         .context("Java has not sent this plugin")?;
     // Held while compiling, so that tasks that start together compile once.
-    let mut component = lock(&component);
+    let mut component = component.lock();
     if let Some((_, plugin)) = component
         .loaded
         .iter()
@@ -84,6 +87,9 @@ fn load(sha256: &str, limits: Limits) -> Result<Plugin> {
     let plugin = Runtime::new()
         .with_limits(limits)
         .load_pinned(&component.bytes, sha256)?;
+    if component.loaded.len() == MOST_LOADS {
+        component.loaded.remove(0);
+    }
     component.loaded.push((limits, plugin.clone()));
     Ok(plugin)
 }

@@ -30,6 +30,7 @@ def open_bindings(spark):
         ("cf_loop(-id)", ("timeout", "2"), "cf_loop.*timeout"),
         ("cf_allocate(-id)", ("memory", "64MiB"), "cf_allocate.*memory"),
         ("cf_repeat('x', 150000000 * id)", None, "cf_repeat.*an eighth of its heap"),
+        ("size(cf_list(array_repeat(1, int(5000000 * id))))", None, "cf_list.*5000000 parts"),
         ("cf_checked_sum(-id)", None, "cf_checked_sum.*-1 is negative"),
         ("cf_countdown(id, 5)", None, "cf_countdown.*-1 is negative"),
         ("cf_add(id, 1)", ("timeuot", "2"), "no limit is named `timeuot`"),

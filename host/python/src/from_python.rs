@@ -247,7 +247,10 @@ fn structs(
         let members = values
             .iter()
             .map(|value| Ok(member(value)?.into_bound(key.py())));
-        let expected = expected_members.iter().find(|(other, _)| *other == name);
+        let expected = expected_members
+            .iter()
+            .filter(|(other, _)| other.eq_ignore_ascii_case(&name))
+            .min_by_key(|(other, _)| *other != name);
         let expected = expected.map(|(_, data_type)| data_type);
         let column = nested_array(members.collect::<PyResult<_>>()?, expected, depth)?;
         fields.push(Field::new(name, column.data_type().clone(), true));

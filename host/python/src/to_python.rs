@@ -65,7 +65,13 @@ pub(crate) fn values<'py>(py: Python<'py>, array: &ArrayRef) -> Result<Values<'p
         DataType::Map(..) => rows(py, array, |row| {
             let entries = array.as_map().value(row);
             let keys = values(py, entries.column(0))?;
-            Ok(dict(py, keys, values(py, entries.column(1))?)?)
+            match dict(py, keys, values(py, entries.column(1))?) {
+                Ok(map) if map.len()? == entries.len() => Ok(map),
+                _ => Err(Failure::Conversion(
+                    "a dict cannot hold this map, whose keys repeat or are lists, maps or structs; \
+                     pass pyarrow values to get it whole".into(),
+                )),
+            }
         })?,
         DataType::Struct(fields) => {
             let members = array.as_struct().columns().iter();

@@ -119,3 +119,9 @@ def test_the_type_stub_matches_the_native_module(tmp_path):
     (tmp_path / "mypy.ini").write_text("[mypy]\nfollow_imports = skip\nignore_errors = True\n")
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, check=False)
     assert done.returncode == 0, done.stdout
+
+
+def test_a_high_file_limit_allocates_nothing(tmp_path):
+    (tmp_path / "terms.txt").write_text("darn")
+    keywords = wasm_udf.bundled("keywords", files=[tmp_path / "terms.txt"], side_file_size="1TiB")
+    assert keywords.cleaner("darn") == "****"

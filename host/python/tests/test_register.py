@@ -63,3 +63,14 @@ def test_a_datafusion_aggregate_merges_many_batches_and_partitions(cf):
     context.register_record_batches("t", [[batch] * 40, [batch], [batch[:0]]])
     query = "SELECT cf_count_above(n, 2) AS a, cf_mean(n) AS b FROM t GROUP BY k"
     assert context.sql(query).to_pydict() == {"a": [41, 41], "b": [5.0, 5.0]}
+
+
+def test_datafusion_drops_no_fraction_deep_in_a_list(cf):
+    context = SessionContext()
+    cf.register(context)
+    person = "named_struct('name', 'a', 'age', {})"
+    team = f"[named_struct('people', [{person}], 'scores', map(['a'], [[1.5]]))]"
+    (row,) = context.sql(f"SELECT cf_deep({team.format(31)}) AS r").to_pylist()
+    assert row["r"] == [{"people": [{"name": "a", "age": 31}], "scores": [("a", [1.5])]}]
+    with pytest.raises(Exception, match=r"31\.9"):
+        context.sql(f"SELECT cf_deep({team.format(31.9)})").collect()

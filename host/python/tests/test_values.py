@@ -7,6 +7,7 @@ from decimal import Decimal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 import wasm_udf
 from wasm_udf import Interval
@@ -106,3 +107,17 @@ def test_errors_are_typed_and_pickle(cf, function, value, kind):
         cf[function](value)
     copy = pickle.loads(pickle.dumps(raised.value))
     assert (type(copy), copy.plugin, copy.function) == (kind, "conformance", function)
+
+
+def test_members_match_in_any_case(cf):
+    team = {"people": None, "SCORES": {"a": [1.0]}}
+    assert cf.cf_deep([team]) == [{"people": None, "scores": {"a": [1.0]}}]
+
+
+def test_a_map_that_a_dict_cannot_hold_is_refused(cf):
+    with pytest.raises(wasm_udf.ConversionError, match="dict cannot hold"):
+        wasm_udf.bundled("collections").collect([[1]], [1])
+    repeats = pa.array([[("a", 1), ("a", 2)]], pa.map_(pa.string(), pa.int64()))
+    assert cf.cf_map(repeats).to_pylist() == repeats.to_pylist()
+    with pytest.raises(wasm_udf.ConversionError, match="keys repeat"):
+        wasm_udf._native.Column(repeats).to_list()

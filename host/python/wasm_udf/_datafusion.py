@@ -102,11 +102,18 @@ def _declared(parameter: pa.DataType) -> pa.DataType:
         return pa.string_view()
     if pa.types.is_binary(parameter):
         return pa.binary_view()
-    if pa.types.is_list(parameter):
-        # DataFusion casts any list to any other, and would drop a fraction.
-        item = parameter.value_type
-        return pa.list_(pa.string_view() if pa.types.is_integer(item) else _declared(item))
-    return parameter
+    return _within_list(parameter) if pa.types.is_list(parameter) else parameter
+
+
+def _within_list(part: pa.DataType) -> pa.DataType:
+    """DataFusion casts any list to any other, and would drop a fraction at any depth."""
+    if pa.types.is_list(part):
+        return pa.list_(_within_list(part.value_type))
+    if pa.types.is_struct(part):
+        return pa.struct([member.with_type(_within_list(member.type)) for member in part])
+    if pa.types.is_map(part):
+        return pa.map_(_within_list(part.key_type), _within_list(part.item_type))
+    return pa.string_view() if pa.types.is_integer(part) else _declared(part)
 
 
 def _automatic(function: Function, types: list[pa.DataType] | None, count: int, name: str) -> Udf:

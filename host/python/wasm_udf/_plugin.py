@@ -5,6 +5,8 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import partial
+from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypedDict
 
@@ -16,6 +18,7 @@ from ._values import is_a
 if TYPE_CHECKING:
     from typing_extensions import Unpack
 
+_CHUNK_BYTES = 1 << 20
 _BUNDLED = Path(__file__).with_name("plugins")
 
 FilePath = str | os.PathLike[str]
@@ -103,8 +106,9 @@ def _read(files: Files, limit: int) -> dict[str, bytes]:
             continue
         try:
             with open(file, "rb") as reader:
-                # One byte over the limit is enough for the runtime to refuse it.
-                contents[name] = reader.read(limit + 1)
+                # Any more than the limit is enough for the runtime to refuse it.
+                chunks = iter(partial(reader.read, _CHUNK_BYTES), b"")
+                contents[name] = b"".join(islice(chunks, limit // _CHUNK_BYTES + 1))
         except OSError as error:
             raise SideFileError(f"cannot read the side file {name!r}: {error}") from error
     return contents

@@ -197,6 +197,9 @@ final class HiveValues {
         for (int i = column.start(row); i < column.start(row + 1); i++) {
           entries.put(read(column.children[0], i), read(column.children[1], i));
         }
+        if (entries.size() != column.size(row)) {
+          throw new WasmUdfException("a plugin returned a map with a key that repeats");
+        }
         return entries;
       case STRUCT:
         Object[] members = new Object[column.children.length];
