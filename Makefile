@@ -92,4 +92,4 @@ $(VENV)/installed: requirements-dev.txt
 $(TOOLS)/bin/cargo-component: | toolchain
 	cargo install cargo-component --version 0.21.1 --debug --locked --root $(TOOLS)
 
-include $(wildcard host/*/targets.mk)
+include $(wildcard host/*/targets.mk) bench/matrix/targets.mk

@@ -19,7 +19,8 @@ pub fn all(sides: &Sides) -> Result<()> {
     );
     first_row(sides)?;
     threads(sides)?;
-    tenfold()
+    tenfold()?;
+    tenfold_groups()
 }
 
 fn report(measure: &str, [first, second]: [f64; 2]) {
@@ -131,6 +132,34 @@ fn tenfold() -> Result<()> {
     report(
         "cleaner, with initialize: 10x the terms",
         race([&|| keep(run(&few).unwrap()), &|| keep(run(&many).unwrap())]),
+    );
+    Ok(())
+}
+
+/// Four rows a group, in batches as an engine gives them.
+fn tenfold_groups() -> Result<()> {
+    const BATCH: usize = 8000;
+    let collect = crate::shipped("collections")?.function("collect")?;
+    let values = [data::integers(BATCH, 100)];
+    let run = |groups: usize| -> Result<usize> {
+        let aggregate = collect.bind_aggregate(&columns(&values), &query(0))?;
+        let (mut states, all) = (aggregate.groups(), Vec::from_iter(0..groups));
+        for _ in 0..4 {
+            for batch in all.chunks(BATCH) {
+                states.update(&values, batch, None)?;
+            }
+        }
+        let items = |batch| Ok(states.finish(batch)?.as_list::<i32>().values().len());
+        all.chunks(BATCH).map(items).sum()
+    };
+    let [few, many] = [10 * BATCH, 100 * BATCH];
+    ensure!(
+        run(few)? == 4 * few && run(many)? == 4 * many,
+        "collect is wrong"
+    );
+    report(
+        "collect: 10x the groups",
+        race([&|| keep(run(few).unwrap()), &|| keep(run(many).unwrap())]),
     );
     Ok(())
 }

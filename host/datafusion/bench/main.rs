@@ -1,6 +1,9 @@
 //! Times plugin functions against DataFusion's own: `bench-datafusion PLUGIN... [CASE]`.
 //!
 //! `CASE` picks the cases whose name contains it. The largest case runs only when picked.
+//! With `--serve` first, it [answers queries](serve::serve) instead.
+
+mod serve;
 
 use std::{env, error::Error, sync::Arc, time::Instant};
 
@@ -137,8 +140,12 @@ async fn time(case: &Case, plugins: &[Plugin], threads: usize) -> Result<[f64; 2
 }
 
 fn main() -> Result<()> {
-    let (paths, picked): (Vec<_>, Vec<_>) = env::args()
-        .skip(1)
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    if let Some(paths) = arguments.strip_prefix(&["--serve".to_owned()]) {
+        return tokio::runtime::Runtime::new()?.block_on(serve::serve(paths));
+    }
+    let (paths, picked): (Vec<_>, Vec<_>) = arguments
+        .into_iter()
         .partition(|word| word.ends_with(".wasm"));
     let plugins = paths.iter().map(|path| Ok(Runtime::new().load_file(path)?));
     let plugins = plugins.collect::<Result<Vec<_>>>()?;
