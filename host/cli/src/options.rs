@@ -97,7 +97,7 @@ pub fn load(runtime: &Runtime, path: &Path, sha256: Option<&str>) -> Result<Plug
 /// What `run` and `sql` have in common.
 #[derive(Args)]
 pub struct QueryOptions {
-    /// Put NAME_ before the name of each function, where a name is taken
+    /// Put NAME_ before the name of every function; use it if a name is taken
     #[arg(long, value_name = "NAME")]
     pub prefix: Option<String>,
 

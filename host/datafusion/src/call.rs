@@ -1,11 +1,6 @@
 //! A registered function, and what planning knows about a call of it.
 
-use std::{
-    collections::HashMap,
-    fmt,
-    sync::{Arc, Mutex},
-    time::SystemTime,
-};
+use std::{collections::HashMap, fmt, sync::Arc, time::SystemTime};
 
 use datafusion::{
     arrow::{
@@ -19,13 +14,14 @@ use datafusion::{
     },
     optimizer::simplify_expressions::ExprSimplifier,
 };
+use parking_lot::Mutex;
 use wasm_udf_host::{Argument, Function, FunctionKind, Query, Source, TextLayout};
 
 use crate::{
     Options,
     error::external,
     names::Shadowed,
-    settings::{Execution, Settings, lock},
+    settings::{Execution, Settings},
 };
 
 /// Equal only to itself, so that a plan never takes a function for another of the same name.
@@ -147,7 +143,7 @@ impl Registered {
     fn learn_result(&self, known: Vec<Known>) -> Result<Fields> {
         let epoch = self.settings.epoch();
         {
-            let mut learnt = lock(&self.learnt);
+            let mut learnt = self.learnt.lock();
             if learnt.epoch != epoch {
                 learnt.epoch = epoch;
                 learnt.results.clear();
@@ -169,7 +165,7 @@ impl Registered {
             })
         };
         let (result, _) = self.bind(initialize, &known, &self.aside())?;
-        lock(&self.learnt).results.insert(known, result.clone());
+        self.learnt.lock().results.insert(known, result.clone());
         Ok(result)
     }
 }

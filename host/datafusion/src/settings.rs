@@ -2,10 +2,11 @@
 
 use std::{
     fmt,
-    sync::{Arc, Mutex, MutexGuard, PoisonError, Weak},
+    sync::{Arc, Weak},
     time::SystemTime,
 };
 
+use parking_lot::Mutex;
 use wasm_udf_host::{CancelToken, Query, SideFiles, TextLayout};
 
 use crate::Options;
@@ -23,41 +24,41 @@ struct Values {
 
 impl Settings {
     pub fn set_files(&self, files: SideFiles) {
-        lock(&self.0).files = files;
+        self.0.lock().files = files;
         self.next_epoch();
     }
 
     pub fn set_null_on_error(&self, null_on_error: bool) {
-        lock(&self.0).null_on_error = null_on_error;
+        self.0.lock().null_on_error = null_on_error;
     }
 
     /// What planning learnt from a guest holds only while this number stays the same.
     pub fn epoch(&self) -> u64 {
-        lock(&self.0).epoch
+        self.0.lock().epoch
     }
 
     pub fn next_epoch(&self) {
-        lock(&self.0).epoch += 1;
+        self.0.lock().epoch += 1;
     }
 
     pub fn begin(&self, start: SystemTime) -> Arc<Execution> {
         let cancel = CancelToken::new();
         let execution = Arc::new(Execution { cancel, start });
-        let executions = &mut lock(&self.0).executions;
+        let executions = &mut self.0.lock().executions;
         executions.retain(|execution| execution.strong_count() > 0);
         executions.push(Arc::downgrade(&execution));
         execution
     }
 
     pub fn cancel(&self) {
-        for execution in lock(&self.0).executions.iter().filter_map(Weak::upgrade) {
+        for execution in self.0.lock().executions.iter().filter_map(Weak::upgrade) {
             execution.cancel.cancel();
         }
     }
 
     /// The runtime's view of `execution`, for a function registered with `options`.
     pub fn query(&self, options: &Options, execution: &Execution) -> Query {
-        let values = lock(&self.0);
+        let values = self.0.lock();
         Query::new()
             .with_files(options.files.or(&values.files))
             .with_null_on_error(options.null_on_error || values.null_on_error)
@@ -84,9 +85,4 @@ impl Drop for Execution {
     fn drop(&mut self) {
         self.cancel.cancel();
     }
-}
-
-/// No update under these locks can stop halfway, so a poisoned one is still sound.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

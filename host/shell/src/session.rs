@@ -1,5 +1,5 @@
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use datafusion::catalog::{CatalogProvider, MemoryCatalogProvider};
 use datafusion::execution::memory_pool::FairSpillPool;
@@ -7,6 +7,7 @@ use datafusion::execution::runtime_env::RuntimeEnvBuilder;
 use datafusion::execution::{SendableRecordBatchStream, SessionStateBuilder};
 use datafusion::logical_expr::LogicalPlan;
 use datafusion::prelude::{SessionConfig, SessionContext};
+use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::watch;
 use wasm_udf_host::{Limits, Plugin, Runtime};
 
@@ -128,7 +129,7 @@ impl Session {
 
     /// The value of `hive.cli.print.header`, once it has been set.
     pub fn print_header(&self) -> Option<bool> {
-        *statements::lock(&self.print_header)
+        *self.print_header.lock()
     }
 
     /// Stops the running statement, even inside a plugin, and any stream of rows not yet read to
@@ -140,7 +141,7 @@ impl Session {
     }
 
     fn signal(&self) -> MutexGuard<'_, watch::Sender<()>> {
-        self.cancel.lock().unwrap_or_else(PoisonError::into_inner)
+        self.cancel.lock()
     }
 
     /// Runs one statement, in a multi-threaded Tokio runtime. [`split`] cuts a script into them.
@@ -200,7 +201,7 @@ impl Session {
                 query,
             } => self.insert_into_directory(&path, &format, *query).await,
             Command::PrintHeader(Some(print)) => {
-                *statements::lock(&self.print_header) = Some(print);
+                *self.print_header.lock() = Some(print);
                 Ok(Output::done())
             }
             Command::PrintHeader(None) => Ok(Output::lines([format!(

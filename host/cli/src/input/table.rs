@@ -3,7 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::Result;
 use async_trait::async_trait;
@@ -18,6 +18,7 @@ use datafusion::physical_plan::stream::RecordBatchStreamAdapter;
 use datafusion::physical_plan::streaming::{PartitionStream, StreamingTableExec};
 use futures::{StreamExt, TryStreamExt, stream};
 use indicatif::ProgressBar;
+use parking_lot::Mutex;
 
 use super::{InputFormat, Piece, Pieces, ReadOptions, Reader, Source};
 use crate::ordered::{BATCHES_AHEAD, Job, in_order};
@@ -160,7 +161,7 @@ impl PartitionStream for Scan {
 
     fn execute(&self, task: Arc<TaskContext>) -> SendableRecordBatchStream {
         let next = task.session_config().get_extension::<NextPiece>();
-        let batches = match next.and_then(|next| next.0.lock().ok()?.take()) {
+        let batches = match next.and_then(|next| next.0.lock().take()) {
             Some(piece) => self.job(piece),
             None => {
                 let scan = self.clone();

@@ -3,12 +3,13 @@
 use std::fmt::Display;
 use std::io::{BufRead, BufReader, Read};
 use std::path::Path;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Error, Result, anyhow, bail};
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use memchr::{memchr_iter, memchr2, memrchr2};
+use parking_lot::Mutex;
 
 use super::{Batches, PIECE_BYTES, Piece, Pieces, ReadOptions, Source};
 
@@ -232,10 +233,7 @@ impl Body {
     }
 
     pub fn chunks(&self) -> Result<Chunks> {
-        let mut first_pass = self
-            .first_pass
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
+        let mut first_pass = self.first_pass.lock();
         match (first_pass.take(), self.source.length) {
             (Some(chunks), _) => Ok(chunks),
             (None, Some(_)) => Chunks::open(self.source.clone(), &self.options),

@@ -5,9 +5,9 @@ use std::io::{self, IsTerminal, Write};
 use std::os::fd::AsFd;
 use std::os::unix::fs::{MetadataExt, fchown};
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use anyhow::{Result, anyhow};
+use parking_lot::{Mutex, MutexGuard};
 use tempfile::TempPath;
 use wasm_udf_host::printable;
 
@@ -15,7 +15,7 @@ use wasm_udf_host::printable;
 static UNFINISHED: Mutex<Option<TempPath>> = Mutex::new(None);
 
 fn unfinished() -> MutexGuard<'static, Option<TempPath>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
+    UNFINISHED.lock()
 }
 
 /// Deletes the file being written, and keeps any other from starting while the result is held.

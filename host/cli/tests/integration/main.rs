@@ -5,6 +5,7 @@ mod cases;
 mod delimited;
 mod formats;
 mod inspect;
+mod manual;
 mod output;
 mod released;
 mod run;

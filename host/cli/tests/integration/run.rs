@@ -43,6 +43,8 @@ fn sql_reads_a_file_as_run_does() {
     let query =
         "SELECT a.roll, b.marks FROM 'My Marks.csv' a JOIN 'My Marks.csv' b ON a.marks = b.marks";
     assert_eq!(folder.wasm_udf(&["sql", "-e", query]).ok(), "007\t31\n");
+    let using = "SELECT marks, b.roll FROM 'My Marks.csv' a JOIN 'My Marks.csv' b USING (marks)";
+    assert_eq!(folder.wasm_udf(&["sql", "-e", using]).ok(), "31\t007\n");
 }
 
 #[test]

@@ -4,7 +4,8 @@ use std::collections::{BTreeSet, HashSet};
 
 use datafusion::logical_expr::{LogicalPlan, LogicalPlanBuilder};
 use datafusion::sql::sqlparser::ast::{
-    Distinct, Expr, Ident, OrderBy, OrderByKind, Query, Select, SelectItem, SetExpr, Value,
+    Distinct, Expr, Ident, JoinConstraint, JoinOperator, OrderBy, OrderByKind, Query, Select,
+    SelectItem, SetExpr, Value,
 };
 
 use super::walk::last_part;
@@ -128,4 +129,35 @@ pub fn respell(expr: &mut Expr, typed: &str, actual: &str) -> Result<()> {
         *name = Ident::with_quote('`', actual);
     }
     Ok(())
+}
+
+/// As [`respell`], for the names in `JOIN ... USING`, which are no expressions.
+pub fn respell_using(select: &mut Select, typed: &str, actual: &str) {
+    use JoinOperator as J;
+    for join in select.from.iter_mut().flat_map(|from| &mut from.joins) {
+        if let J::Join(on)
+        | J::Inner(on)
+        | J::Left(on)
+        | J::LeftOuter(on)
+        | J::Right(on)
+        | J::RightOuter(on)
+        | J::FullOuter(on)
+        | J::LeftSemi(on)
+        | J::LeftAnti(on) = &mut join.join_operator
+            && let JoinConstraint::Using(names) = on
+        {
+            for name in names {
+                if name
+                    .0
+                    .last()
+                    .and_then(|part| part.as_ident())
+                    .map(normalized)
+                    .as_deref()
+                    == Some(typed)
+                {
+                    *name = Ident::with_quote('`', actual).into();
+                }
+            }
+        }
+    }
 }

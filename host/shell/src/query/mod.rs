@@ -99,6 +99,10 @@ impl Planner {
                     walk::expressions(&mut statement, |expr| {
                         column_names::respell(expr, &typed, &actual)
                     })?;
+                    walk::selects(&mut statement, |select| {
+                        column_names::respell_using(select, &typed, &actual);
+                        Ok(())
+                    })?;
                     respelled.push(typed);
                 }
                 None => return Err(unknown_names::explain(error)),

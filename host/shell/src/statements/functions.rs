@@ -3,13 +3,13 @@
 use std::collections::HashMap;
 use std::fs;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use datafusion::prelude::SessionContext;
+use parking_lot::Mutex;
 use wasm_udf_datafusion::{Options as Registration, Udfs};
 use wasm_udf_host::{Function, Plugin, Runtime, SideFiles};
 
-use super::lock;
 use super::paths::local_path;
 use crate::error::FileContext;
 use crate::syntax::{CreateFunction, Resource};
@@ -77,14 +77,15 @@ impl Functions {
             plugin,
             &Registration::new().with_prefix(prefix.unwrap_or_default()),
         )?;
-        lock(&self.added)
+        self.added
+            .lock()
             .jars
             .push((plugin.name().into(), plugin.clone()));
         Ok(())
     }
 
     pub fn add_file(&self, path: &Path) -> Result<()> {
-        let mut added = lock(&self.added);
+        let mut added = self.added.lock();
         added.files.add_path(path)?;
         added
             .paths
@@ -105,7 +106,7 @@ impl Functions {
     }
 
     pub fn list(&self, resource: Resource) -> Output {
-        let added = lock(&self.added);
+        let added = self.added.lock();
         let paths: Vec<_> = match resource {
             Resource::Jar => added.jars.iter().map(|(path, _)| path).collect(),
             Resource::File => added.paths.iter().collect(),
@@ -130,7 +131,7 @@ impl Functions {
         let (plugin, function) = find(
             &class,
             if jars.is_empty() {
-                lock(&self.added).jars.clone()
+                self.added.lock().jars.clone()
             } else {
                 jars
             },
@@ -186,7 +187,7 @@ impl Functions {
     }
 
     pub fn origin(&self, name: &str) -> Option<Origin> {
-        lock(&self.created).get(name).copied()
+        self.created.lock().get(name).copied()
     }
 
     pub fn permanent_names(&self) -> Result<Vec<String>> {
@@ -232,12 +233,12 @@ impl Functions {
         self.forget(name);
         self.udfs
             .register_as(name, function, &Registration::new().with_files(files))?;
-        lock(&self.created).insert(name.into(), origin);
+        self.created.lock().insert(name.into(), origin);
         Ok(())
     }
 
     fn forget(&self, name: &str) {
-        if lock(&self.created).remove(name).is_some() {
+        if self.created.lock().remove(name).is_some() {
             self.udfs.deregister(name);
         }
     }
@@ -245,7 +246,7 @@ impl Functions {
     /// Adding a path again takes up the file's new content.
     fn add_jar(&self, path: &Path) -> Result<Plugin> {
         let plugin = self.runtime.load_file(path)?;
-        let jars = &mut lock(&self.added).jars;
+        let jars = &mut self.added.lock().jars;
         let is_same = |other: &Path| {
             other == path
                 || other
@@ -269,7 +270,9 @@ impl Functions {
                 .iter()
                 .any(|overload| overload.files.contains(name))
         };
-        let added = lock(&self.added)
+        let added = self
+            .added
+            .lock()
             .paths
             .iter()
             .map(|path| (base_name(path), path.clone()))

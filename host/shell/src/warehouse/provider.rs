@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::collections::hash_map::Entry;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use async_trait::async_trait;
 use datafusion::arrow::datatypes::SchemaRef;
@@ -10,6 +10,7 @@ use datafusion::catalog::{MemorySchemaProvider, SchemaProvider, Session, TablePr
 use datafusion::error::Result;
 use datafusion::logical_expr::{Expr, TableType};
 use datafusion::physical_plan::ExecutionPlan;
+use parking_lot::Mutex;
 
 use super::{Name, Table, Warehouse};
 use crate::storage::{self, DataFile};
@@ -120,12 +121,7 @@ impl TableProvider for Provider {
             .config()
             .get_extension::<Snapshots>()
             .unwrap_or_default();
-        let files = match snapshots
-            .0
-            .lock()
-            .expect("opening files does not panic")
-            .entry(self.table.id)
-        {
+        let files = match snapshots.0.lock().entry(self.table.id) {
             Entry::Occupied(files) => files.get().clone(),
             Entry::Vacant(place) => place.insert(self.warehouse.snapshot(&self.table)?).clone(),
         };
