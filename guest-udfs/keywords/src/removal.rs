@@ -2,11 +2,15 @@
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError, MatchKind};
 
-/// A DFA searches fastest, but takes time and memory for each byte of its keywords.
-const MOST_BYTES_FOR_A_DFA: usize = 16 << 10;
+/// A DFA searches several times as fast, but takes up to a KiB for each byte of its keywords.
+const MOST_BYTES_FOR_A_DFA: usize = 64 << 10;
+/// It is built once this much text for each of those bytes has been searched, which takes as long.
+const TEXT_THAT_EARNS_A_DFA: usize = 128;
 
 pub(crate) struct Remover {
     keywords: AhoCorasick,
+    /// The list to build a DFA of, and the bytes of text until then.
+    awaited: Option<(String, usize)>,
     /// The last line without its keywords. Both buffers serve every row.
     kept: String,
     changed: Vec<i32>,
@@ -31,20 +35,10 @@ impl<'a> Removal<'a> {
 impl Remover {
     /// Commas and line ends separate the keywords in `list`.
     pub(crate) fn new(list: &str) -> Result<Self, BuildError> {
-        let mut keywords: Vec<&str> = list.split([',', '\n', '\r']).map(crate::trim).collect();
-        keywords.retain(|keyword| !keyword.is_empty());
-        keywords.sort_unstable();
-        keywords.dedup();
-        let kind = match list.len() {
-            0..=MOST_BYTES_FOR_A_DFA => AhoCorasickKind::DFA,
-            _ => AhoCorasickKind::ContiguousNFA,
-        };
-        let keywords = AhoCorasick::builder()
-            .match_kind(MatchKind::LeftmostLongest)
-            .kind(Some(kind))
-            .build(keywords)?;
+        let is_small = list.len() <= MOST_BYTES_FOR_A_DFA;
         Ok(Self {
-            keywords,
+            keywords: automaton(list, AhoCorasickKind::ContiguousNFA)?,
+            awaited: is_small.then(|| (list.into(), list.len() * TEXT_THAT_EARNS_A_DFA)),
             kept: String::new(),
             changed: Vec::new(),
         })
@@ -52,6 +46,7 @@ impl Remover {
 
     /// No keyword holds a comma, so one pass over the line serves all its fields.
     pub(crate) fn remove<'a>(&'a mut self, line: &'a str) -> Removal<'a> {
+        self.count_towards_dfa(line.len());
         self.kept.clear();
         self.changed.clear();
         let (mut copied, mut field, mut count) = (0, 1, 0);
@@ -75,5 +70,43 @@ impl Remover {
             changed: &self.changed,
             count,
         }
+    }
+
+    fn count_towards_dfa(&mut self, bytes: usize) {
+        let Some((list, left)) = &mut self.awaited else {
+            return;
+        };
+        *left = left.saturating_sub(bytes);
+        if *left == 0 {
+            self.keywords = automaton(list, AhoCorasickKind::DFA).expect("the list is small");
+            self.awaited = None;
+        }
+    }
+}
+
+fn automaton(list: &str, kind: AhoCorasickKind) -> Result<AhoCorasick, BuildError> {
+    let mut keywords: Vec<&str> = list.split([',', '\n', '\r']).map(crate::trim).collect();
+    keywords.retain(|keyword| !keyword.is_empty());
+    keywords.sort_unstable();
+    keywords.dedup();
+    AhoCorasick::builder()
+        .match_kind(MatchKind::LeftmostLongest)
+        .kind(Some(kind))
+        .build(keywords)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_dfa_takes_over_with_the_same_answers() {
+        let mut remover = Remover::new("foo,food\nbar").unwrap();
+        for _ in 0..200 {
+            let removal = remover.remove("food ok,7, barn");
+            assert!(removal.fields().eq(["ok", "7", "n"]));
+            assert_eq!((removal.changed, removal.count), (&[1, 3][..], 2));
+        }
+        assert_eq!(remover.keywords.kind(), AhoCorasickKind::DFA);
     }
 }

@@ -73,12 +73,22 @@ storage! {
 
 impl DynamicBuilder {
     /// Adds a value of the column's type. A number may be of another numeric type, if it fits.
+    #[inline(always)]
     pub(crate) fn push(&mut self, value: ValueRef<'_>) -> Result<()> {
+        match (value, self.data_type, &mut self.storage) {
+            (ValueRef::Int(number), Type::Int64, Storage::Int64(out)) => out.push(number),
+            (ValueRef::Text(text), Type::Text, Storage::Bytes(out)) => out.push(text.as_bytes()),
+            _ => return self.push_other(value),
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn push_other(&mut self, value: ValueRef<'_>) -> Result<()> {
         use {Storage as S, ValueRef as V};
         let data_type = self.data_type;
         match (value, data_type, &mut self.storage) {
             (V::Null, ..) => self.push_null(),
-            (V::Int(number), Type::Int64, S::Int64(out)) => out.push(number),
             (V::Int(number), _, S::Float32(out)) => out.push(number as f32),
             (V::Int(number), _, S::Float64(out)) => out.push(number as f64),
             (V::UInt(number), _, S::Float32(out)) => out.push(number as f32),
@@ -97,7 +107,6 @@ impl DynamicBuilder {
             (V::Decimal(number), &Type::Decimal { precision, scale }, S::Wide(out)) => {
                 out.push(to_wide(number.fit(precision, scale)?));
             }
-            (V::Text(text), Type::Text, S::Bytes(out)) => out.push(text.as_bytes()),
             (V::Binary(bytes), Type::Binary, S::Bytes(out)) => out.push(bytes),
             (V::Date(date), Type::Date, S::Int32(out)) => date.write(out)?,
             (V::Time(time), Type::Time(_), S::Int64(out)) => time.write(out)?,

@@ -5,27 +5,36 @@ use std::ops::{Deref, DerefMut};
 use serde::{Deserialize, Serialize};
 
 use super::{ListRef, MapRef, StructRef, Value, ValueRef};
-use crate::array::{Array, bit};
+use crate::array::{Array, Offsets, bit};
 use crate::builder::DynamicBuilder;
 use crate::convert::{Checked, FromSql, SqlType, ToSql, read_through, sql_type};
 use crate::decimal::from_wide;
+use crate::node::{Values, wrong_layout};
 use crate::{AnyDecimal, Date, Interval, Result, Time, Timestamp, TimestampTz, Type};
 
 impl<'a> ValueRef<'a> {
+    /// The commonest types are read in line, since a call would pass the value through memory.
+    #[inline(always)]
     pub(crate) fn at(array: Array<'a>, row: usize) -> Self {
-        if array.is_null(row) {
-            return Self::Null;
+        match (array.data_type, &array.node().values) {
+            _ if array.is_null(row) => Self::Null,
+            (Type::Int64, Values::Int64(numbers)) => Self::Int(numbers[row]),
+            (Type::Int32, Values::Int32(numbers)) => Self::Int(numbers[row].into()),
+            (Type::Text, Values::Bytes(bytes)) => {
+                let text = &bytes.data[Offsets(&bytes.offsets).range(row)];
+                // SAFETY: the contract says that every text value is UTF-8.
+                Self::Text(unsafe { str::from_utf8_unchecked(text) })
+            }
+            _ => Self::other_at(array, row),
         }
-        let bytes = || {
-            let (offsets, data) = array.bytes();
-            &data[offsets.range(row)]
-        };
+    }
+
+    #[inline(never)]
+    fn other_at(array: Array<'a>, row: usize) -> Self {
         match *array.data_type {
             Type::Boolean => Self::Boolean(bit(array.bits(), row)),
             Type::Int8 => Self::Int(array.values::<i8>()[row].into()),
             Type::Int16 => Self::Int(array.values::<i16>()[row].into()),
-            Type::Int32 => Self::Int(array.values::<i32>()[row].into()),
-            Type::Int64 => Self::Int(array.values()[row]),
             Type::UInt8 => Self::Int(array.values::<u8>()[row].into()),
             Type::UInt16 => Self::Int(array.values::<u16>()[row].into()),
             Type::UInt32 => Self::Int(array.values::<u32>()[row].into()),
@@ -35,9 +44,10 @@ impl<'a> ValueRef<'a> {
             Type::Decimal { scale, .. } => {
                 Self::Decimal(AnyDecimal::new(from_wide(array.values()[row]), scale))
             }
-            // SAFETY: the contract says that every text value is UTF-8.
-            Type::Text => Self::Text(unsafe { str::from_utf8_unchecked(bytes()) }),
-            Type::Binary => Self::Binary(bytes()),
+            Type::Binary => {
+                let (offsets, data) = array.bytes();
+                Self::Binary(&data[offsets.range(row)])
+            }
             Type::Date => Self::Date(Date::from_days(array.values()[row])),
             Type::Time(unit) => Self::Time(Time::from_count(array.values()[row], unit)),
             Type::Timestamp { unit, zoned: false } => {
@@ -50,7 +60,7 @@ impl<'a> ValueRef<'a> {
             Type::List(_) => Self::List(ListRef::row(array, row)),
             Type::Map(..) => Self::Map(MapRef::row(array, row)),
             Type::Struct(_) => Self::Struct(StructRef::row(array, row)),
-            Type::Variable(_) => crate::node::wrong_layout(),
+            Type::Int32 | Type::Int64 | Type::Text | Type::Variable(_) => wrong_layout(),
         }
     }
 }

@@ -49,10 +49,27 @@ impl ValueRef<'_> {
     }
 }
 
+#[inline(always)]
 fn compare(left: &ValueRef<'_>, right: &ValueRef<'_>) -> Ordering {
-    use ValueRef as V;
     match (left, right) {
-        (V::Int(left), V::Int(right)) => left.cmp(right),
+        (ValueRef::Int(left), ValueRef::Int(right)) => left.cmp(right),
+        _ => compare_others(*left, *right),
+    }
+}
+
+/// Texts of different lengths need no look at their bytes.
+#[inline(always)]
+fn equal(left: &ValueRef<'_>, right: &ValueRef<'_>) -> bool {
+    match (left, right) {
+        (ValueRef::Text(left), ValueRef::Text(right)) => left == right,
+        _ => compare(left, right).is_eq(),
+    }
+}
+
+#[inline(never)]
+fn compare_others(left: ValueRef<'_>, right: ValueRef<'_>) -> Ordering {
+    use ValueRef as V;
+    match (&left, &right) {
         (V::Boolean(left), V::Boolean(right)) => left.cmp(right),
         (V::Decimal(left), V::Decimal(right)) => left.cmp(right),
         (V::Text(left), V::Text(right)) => left.cmp(right),
@@ -109,11 +126,13 @@ impl Hash for Value {
 }
 
 macro_rules! comparisons {
-    ($($left:ty, $right:ty => |$a:ident, $b:ident| $ordering:expr;)*) => {$(
+    ($($left:ty, $right:ty => |$a:ident, $b:ident| $pair:expr;)*) => {$(
         impl PartialEq<$right> for $left {
             #[inline]
             fn eq(&self, other: &$right) -> bool {
-                self.partial_cmp(other) == Some(Ordering::Equal)
+                let ($a, $b) = (self, other);
+                let (left, right) = $pair;
+                equal(&left, &right)
             }
         }
 
@@ -122,17 +141,18 @@ macro_rules! comparisons {
             #[inline]
             fn partial_cmp(&self, other: &$right) -> Option<Ordering> {
                 let ($a, $b) = (self, other);
-                Some($ordering)
+                let (left, right) = $pair;
+                Some(compare(&left, &right))
             }
         }
     )*};
 }
 
 comparisons! {
-    ValueRef<'_>, ValueRef<'_> => |left, right| compare(left, right);
-    ValueRef<'_>, Value => |left, right| compare(left, &right.as_ref());
-    Value, ValueRef<'_> => |left, right| compare(&left.as_ref(), right);
-    Value, Value => |left, right| left.cmp(right);
+    ValueRef<'_>, ValueRef<'_> => |left, right| (*left, *right);
+    ValueRef<'_>, Value => |left, right| (*left, right.as_ref());
+    Value, ValueRef<'_> => |left, right| (left.as_ref(), *right);
+    Value, Value => |left, right| (left.as_ref(), right.as_ref());
 }
 
 impl Eq for ValueRef<'_> {}
