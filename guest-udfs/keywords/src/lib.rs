@@ -15,8 +15,8 @@ struct Cleaner(Masker);
 ///     _FUNC_('fix this darn thing', 'terms.txt') = 'fix this **** thing'
 ///
 /// The file has one term or phrase a line, of at most 200 characters; put double
-/// quotes around a phrase that has commas. If no file is named, it is the added file
-/// terms.txt. With the term darn:
+/// quotes around one that has a comma, semicolon or bar. If no file is named, it is the
+/// added file terms.txt. With the term darn:
 ///
 ///     Masked                               Left alone
 ///     any letter case: DARN                inside a word: darning, darn2, darn!ng
@@ -59,7 +59,8 @@ struct RepKey(Remover);
 ///
 /// Commas and line ends separate the file's keywords, and every comma separates the
 /// line's fields, quoted or not. Keywords match inside words too, in their own letter
-/// case only. The line is read once, left to right, and the longest keyword wins.
+/// case only. The line is read once, left to right, and the longest keyword wins. Put
+/// double quotes around a keyword that has a semicolon or a tab.
 #[udf(name = "rep_key", alias = "hive.ReplaceKeyword")]
 impl RepKey {
     fn initialize(keywords: SideFile) -> Result<Self> {
@@ -131,6 +132,12 @@ fn read<T, E: std::fmt::Display>(file: SideFile, parse: fn(&str) -> Result<T, E>
 /// Cuts off what editors leave around an entry, including the byte-order marks of joined files.
 fn trim(entry: &str) -> &str {
     entry.trim_matches(|c: char| c <= ' ' || c.is_whitespace() || c == '\u{feff}')
+}
+
+/// What stands between the double quotes around an entry.
+fn unquoted(entry: &str) -> Option<&str> {
+    let inside = entry.strip_prefix('"')?.strip_suffix('"')?;
+    (!inside.contains('"')).then(|| trim(inside))
 }
 
 wasm_udf::export!(Cleaner, RepKey, RemoveKeywords);

@@ -1,6 +1,6 @@
 //! Deletes keywords from the fields of a comma-separated line.
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError, MatchKind};
+use aho_corasick::{AhoCorasick, AhoCorasickKind, MatchKind};
 
 /// A DFA searches several times as fast, but takes up to a KiB for each byte of its keywords.
 const MOST_BYTES_FOR_A_DFA: usize = 64 << 10;
@@ -34,7 +34,7 @@ impl<'a> Removal<'a> {
 
 impl Remover {
     /// Commas and line ends separate the keywords in `list`.
-    pub(crate) fn new(list: &str) -> Result<Self, BuildError> {
+    pub(crate) fn new(list: &str) -> Result<Self, String> {
         let is_small = list.len() <= MOST_BYTES_FOR_A_DFA;
         Ok(Self {
             keywords: automaton(list, AhoCorasickKind::ContiguousNFA)?,
@@ -84,8 +84,21 @@ impl Remover {
     }
 }
 
-fn automaton(list: &str, kind: AhoCorasickKind) -> Result<AhoCorasick, BuildError> {
-    let mut keywords: Vec<&str> = list.split([',', '\n', '\r']).map(crate::trim).collect();
+fn automaton(list: &str, kind: AhoCorasickKind) -> Result<AhoCorasick, String> {
+    let mut keywords = Vec::new();
+    for (line, number) in list.lines().flat_map(|line| line.split('\r')).zip(1..) {
+        for entry in line.split(',').map(crate::trim) {
+            let unquoted = crate::unquoted(entry);
+            // Such an entry would match nothing.
+            if unquoted.is_none() && entry.contains([';', '\t']) {
+                return Err(format!(
+                    "line {number} has a semicolon or a tab: separate keywords with commas, or put \
+                     double quotes around this one"
+                ));
+            }
+            keywords.push(unquoted.unwrap_or(entry));
+        }
+    }
     keywords.retain(|keyword| !keyword.is_empty());
     keywords.sort_unstable();
     keywords.dedup();
@@ -93,11 +106,22 @@ fn automaton(list: &str, kind: AhoCorasickKind) -> Result<AhoCorasick, BuildErro
         .match_kind(MatchKind::LeftmostLongest)
         .kind(Some(kind))
         .build(keywords)
+        .map_err(|error| format!("there are too many keywords: {error}"))
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_list_with_other_separators_is_read_or_named() {
+        let mut quoted = Remover::new("\"foo\",\"&amp;\"\r\n").unwrap();
+        assert!(quoted.remove("foo x,a&amp;b").fields().eq(["x", "ab"]));
+        for line in ["foo;bar", "foo\tbar", "foo;", "\"foo\";\"bar\""] {
+            let error = Remover::new(&format!("one\r\n{line}")).err().unwrap();
+            assert!(error.starts_with("line 2 "), "{error}");
+        }
+    }
 
     #[test]
     fn the_dfa_takes_over_with_the_same_answers() {

@@ -137,7 +137,8 @@ fn take_cell<'a>(
         }
         (Some(field), quoted.len())
     } else {
-        let trimmed = field.trim();
+        // Joined files have a byte-order mark at the start of each.
+        let trimmed = field.trim_start_matches('\u{feff}').trim();
         if quoting && trimmed.starts_with('"') {
             return Err(stray().into());
         }
@@ -158,7 +159,7 @@ mod tests {
                 for file in [
                     "a|1\nb|two words\nc|",
                     "\n \n a | 1 \n\n|\nb|two words||\na|1\nc|\n\n",
-                    "c|\na|1\nb|two words",
+                    "c|\n\u{feff}a|1\nb|two words",
                 ] {
                     let file = file.replace('|', separator).replace('\n', line_end);
                     let table = read(&file).unwrap_or_else(|error| panic!("{file:?}: {error}"));

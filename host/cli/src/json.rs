@@ -22,6 +22,8 @@ pub enum Json<'a> {
 
 impl<'a> Json<'a> {
     pub fn parse(text: &'a str) -> serde_json::Result<Self> {
+        // Joined files have a byte-order mark at the start of each.
+        let text = text.strip_prefix('\u{feff}').unwrap_or(text);
         match text.trim_ascii_start().starts_with('{') {
             true => Self::object(text, 0),
             false => Self::from_raw(serde_json::from_str(text)?, 0),

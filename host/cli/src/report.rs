@@ -4,7 +4,7 @@ use std::fmt::Display;
 use std::io::{self, Write};
 
 use anyhow::{Error, Result};
-use wasm_udf_host::printable;
+use wasm_udf_host::{ErrorKind, printable};
 
 /// Writes to stdout.
 pub fn result(text: impl Display) -> Result<()> {
@@ -20,6 +20,14 @@ pub fn note(text: impl Display) {
 
 pub fn error(error: &Error) {
     note(format_args!("error: {error}"));
+    let kind = error
+        .downcast_ref::<wasm_udf_shell::Error>()
+        .map(|error| error.kind());
+    if kind == Some(wasm_udf_shell::ErrorKind::Plugin(ErrorKind::Conversion)) {
+        note(
+            "--null-on-error gives NULL for every such value, and nullif(column, '') for empty text.",
+        );
+    }
 }
 
 /// Whether whoever read the results has seen enough.

@@ -19,15 +19,13 @@ pub(super) fn parse(list: &str, alphabet: &Alphabet) -> Result<Vec<Term>, String
 fn parse_line(line: &str, alphabet: &Alphabet) -> Result<Option<Term>, String> {
     // A spreadsheet adds separators for empty cells, and may quote a cell.
     let cell = crate::trim(crate::trim(line).trim_matches([',', ';']));
-    let quoted = cell
-        .strip_prefix('"')
-        .and_then(|cell| cell.strip_suffix('"'));
-    let written = match quoted.filter(|inside| !inside.contains('"')) {
-        Some(inside) => crate::trim(inside),
-        None if has_several_cells(cell) => {
+    let written = match crate::unquoted(cell) {
+        Some(inside) => inside,
+        // Such a line would match nothing, and its terms would go unmasked.
+        None if cell.contains([',', ';', '|', '\t']) => {
             return Err(
                 "seems to hold several terms or columns: put one term on each line, \
-                        and double quotes around a phrase that has commas"
+                        and double quotes around a term that has a comma, semicolon or bar"
                     .into(),
             );
         }
@@ -44,13 +42,4 @@ fn parse_line(line: &str, alphabet: &Alphabet) -> Result<Option<Term>, String> {
     let term = Term::new(written, alphabet);
     term.map(Some)
         .ok_or_else(|| "has only dots or dashes, which match nothing: remove it".into())
-}
-
-/// Such a line would match nothing, and its terms would go unmasked. A phrase may have one comma,
-/// with a space after it.
-fn has_several_cells(line: &str) -> bool {
-    let mut later_cells = line.split([',', ';', '\t']).skip(1);
-    later_cells
-        .next()
-        .is_some_and(|cell| !cell.starts_with(' ') || later_cells.next().is_some())
 }

@@ -1,7 +1,7 @@
 use super::*;
 
 const TERMS: &str = "darn\nheck\nass\nmen\ntaxi\ntax\nfail\ndon\nson of a gun\ngun dog\ns.o.b.\n\
-                     69\nr&r\ncafé\nstraße\nчёрт\nοδός\nsık\n笨蛋\n💩\nextraordinary\noh, bother";
+                     69\nr&r\ncafé\nstraße\nчёрт\nοδός\nsık\n笨蛋\n💩\nextraordinary\n\"oh, bother\"";
 
 /// Masks `row` in a column where the rows before and after it would join up with its words.
 fn masked(masker: &mut Masker, row: &str) -> String {
@@ -248,7 +248,10 @@ fn a_file_may_be_untidy() {
 fn a_doubtful_line_is_named() {
     for line in [
         "darn,heck",
-        "darn, heck, drat",
+        "darn, heck",
+        "darn; 1",
+        "darn|heck",
+        "\"darn\", \"heck\"",
         "darn\t3",
         "\"a\";\"b\"",
         "---",

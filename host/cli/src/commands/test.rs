@@ -70,8 +70,19 @@ fn case_files(path: &Path) -> Result<Vec<PathBuf>> {
         .map(|entry| Ok(entry?.path()))
         .collect::<Result<Vec<_>>>()?;
     files.retain(|file| {
-        file.extension()
-            .is_some_and(|end| end.eq_ignore_ascii_case("jsonl"))
+        let name = file
+            .file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .to_lowercase();
+        let is_hidden = name.starts_with('.');
+        if !is_hidden && (name.ends_with(".json") || name.contains(".jsonl.")) {
+            report::note(format_args!(
+                "{} is not run: a case file ends in .jsonl",
+                file.display()
+            ));
+        }
+        !is_hidden && name.ends_with(".jsonl")
     });
     files.sort();
     if files.is_empty() {

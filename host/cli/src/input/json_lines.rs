@@ -80,9 +80,19 @@ impl Reader for JsonLines {
             let reader = ReaderBuilder::new(Arc::new(schema.project(columns)?))
                 .with_batch_size(BATCH_ROWS)
                 .with_coerce_primitive(true)
-                .build(Cursor::new(chunk.bytes))?;
+                .build(Cursor::new(without_marks(chunk.bytes)))?;
             Ok(Box::new(reader.map(|batch| Ok(batch?))))
         };
         self.body.pieces(after_last_line, decode)
     }
+}
+
+/// Blanks the byte-order marks that start lines where files were joined.
+fn without_marks(mut bytes: Vec<u8>) -> Vec<u8> {
+    const MARK: &[u8] = "\u{feff}".as_bytes();
+    let starts_line = |&at: &usize| bytes[..at].last().is_none_or(|byte| b"\n\r".contains(byte));
+    for at in Vec::from_iter(memchr::memmem::find_iter(&bytes, MARK).filter(starts_line)) {
+        bytes[at..at + MARK.len()].fill(b' ');
+    }
+    bytes
 }

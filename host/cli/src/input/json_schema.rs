@@ -35,14 +35,18 @@ enum Shape {
 impl Members {
     pub fn observe(&mut self, members: &[(Cow<str>, Json)]) -> Result<(), Clash> {
         for (position, (key, value)) in members.iter().enumerate() {
-            self.shape(key, position)?.observe(value, key)?;
+            self.shape(key, position, &|known| {
+                members.iter().any(|(key, _)| key == known)
+            })?
+            .observe(value, key)?;
         }
         Ok(())
     }
 
     pub fn merge(&mut self, other: Self) -> Result<(), Clash> {
         for (position, (key, shape)) in other.shapes.into_iter().enumerate() {
-            self.shape(&key, position)?.merge(shape, &key)?;
+            self.shape(&key, position, &|known| other.positions.contains_key(known))?
+                .merge(shape, &key)?;
         }
         Ok(())
     }
@@ -52,11 +56,26 @@ impl Members {
         self.shapes.iter().map(field).collect()
     }
 
-    fn shape(&mut self, key: &str, likely: usize) -> Result<&mut Shape, Clash> {
+    /// `is_beside` says whether the objects that hold `key` hold another too.
+    fn shape(
+        &mut self,
+        key: &str,
+        likely: usize,
+        is_beside: &dyn Fn(&str) -> bool,
+    ) -> Result<&mut Shape, Clash> {
         let position = if self.shapes.get(likely).is_some_and(|(name, _)| name == key) {
             likely
         } else if let Some(&position) = self.positions.get(key) {
             position
+        } else if let Some((twin, _)) = self
+            .shapes
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(key) && !is_beside(known))
+        {
+            return Err(format!(
+                "a key is spelled `{twin}` in some objects and `{key}` in others; make them agree, \
+                 or read the lines as text with --input-format text"
+            ));
         } else if self.shapes.len() < MAX_KEYS {
             self.positions.insert(key.to_owned(), self.shapes.len());
             self.shapes.push((key.to_owned(), Shape::Null));

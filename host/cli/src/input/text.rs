@@ -89,15 +89,14 @@ pub struct Chunks {
 
 impl Chunks {
     pub fn open(source: Source, options: &ReadOptions) -> Result<Self> {
+        let encoding = options
+            .encoding
+            .filter(|&named| named != encoding_rs::UTF_8);
         let decoder = DecodeReaderBytesBuilder::new()
-            .encoding(
-                options
-                    .encoding
-                    .filter(|&named| named != encoding_rs::UTF_8),
-            )
+            .encoding(encoding)
             .bom_override(true)
             .strip_bom(true)
-            .utf8_passthru(true)
+            .utf8_passthru(encoding.is_none())
             .build(source.reader(0));
         let mut chunks = Self {
             reader: Box::new(BufReader::with_capacity(64 << 10, decoder)),
@@ -125,12 +124,20 @@ impl Chunks {
         if let Some((_, advice)) = BINARY_FILES.iter().find(starts) {
             bail!("{name} {advice}");
         }
-        let encoding = match self.pending[..] {
-            [1..=255, 0, 1..=255, 0, ..] => "utf-16le",
-            [0, 1..=255, 0, 1..=255, ..] => "utf-16be",
+        // Where the first letters are of another script, the first line feed tells.
+        let mut pairs = self.pending.as_chunks::<2>().0.iter();
+        let encoding = match (&self.pending[..], pairs.find(|pair| pair.contains(&b'\n'))) {
+            ([1..=255, 0, 1..=255, 0, ..], _) | (_, Some([b'\n', 0])) => "utf-16le",
+            ([0, 1..=255, 0, 1..=255, ..], _) | (_, Some([0, b'\n'])) => "utf-16be",
             _ => return Ok(()),
         };
         bail!("{name} seems to be UTF-16; save it as UTF-8, or pass --encoding {encoding}")
+    }
+
+    /// What has arrived of the lines after those taken, without blank ones. It waits for none.
+    pub fn upcoming_lines(&self) -> impl Iterator<Item = &[u8]> + Clone {
+        let lines = self.pending.split(|byte| matches!(byte, b'\n' | b'\r'));
+        lines.filter(|line| !line.trim_ascii().is_empty())
     }
 
     pub fn next_line(&mut self) -> Result<Option<Chunk>> {

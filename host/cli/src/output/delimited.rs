@@ -18,15 +18,7 @@ impl Layout {
     pub fn header(self, fields: &Fields) -> Vec<u8> {
         let mut line = Vec::new();
         for (position, field) in fields.iter().enumerate() {
-            let name = field.name().as_bytes();
-            match self {
-                // Readers tell the separator from the header, so no other may stand there bare.
-                Self::Quoted(delimiter) if name.iter().any(|byte| b",;|\t".contains(byte)) => {
-                    line.extend((position > 0).then_some(delimiter));
-                    push_quoted(&mut line, name);
-                }
-                _ => self.push(&mut line, position, Some(name)),
-            }
+            self.push_telling(&mut line, position, Some(field.name().as_bytes()));
         }
         line.push(b'\n');
         line
@@ -35,13 +27,31 @@ impl Layout {
     pub fn lines(self, batch: &RecordBatch) -> Result<Vec<u8>> {
         let mut columns = Cells::of_columns(batch)?;
         let mut lines = Vec::with_capacity(batch.num_rows() * columns.len() * 16);
+        let is_single_csv = columns.len() == 1 && matches!(self, Self::Quoted(b','));
         for row in 0..batch.num_rows() {
             for (position, column) in columns.iter_mut().enumerate() {
-                self.push(&mut lines, position, column.get(row)?);
+                match column.get(row)? {
+                    value if is_single_csv => self.push_telling(&mut lines, position, value),
+                    value => self.push(&mut lines, position, value),
+                }
             }
             lines.push(b'\n');
         }
         Ok(lines)
+    }
+
+    /// Readers tell the separator from the header, and from the rows of a single column, so no
+    /// other may stand there bare.
+    fn push_telling(self, line: &mut Vec<u8>, position: usize, value: Option<&[u8]>) {
+        match (self, value) {
+            (Self::Quoted(delimiter), Some(value))
+                if value.iter().any(|byte| b",;|\t".contains(byte)) =>
+            {
+                line.extend((position > 0).then_some(delimiter));
+                push_quoted(line, value);
+            }
+            _ => self.push(line, position, value),
+        }
     }
 
     #[inline]
@@ -64,8 +74,9 @@ impl Layout {
 }
 
 fn needs_quotes(value: &[u8], delimiter: u8) -> bool {
+    let misleads = value.is_empty() || value.starts_with("\u{feff}".as_bytes());
     // With no early exit, the compiler checks many bytes at once.
-    value.iter().fold(value.is_empty(), |found, &byte| {
+    value.iter().fold(misleads, |found, &byte| {
         found | (byte == delimiter) | (byte == b'"') | (byte == b'\n') | (byte == b'\r')
     })
 }

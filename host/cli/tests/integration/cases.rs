@@ -173,3 +173,13 @@ fn a_file_that_checks_nothing_fails() {
         .wasm_udf(&["test", &fixtures(), "."])
         .fails(&["no case ran"]);
 }
+
+#[test]
+fn a_folders_hidden_files_are_passed_over_and_misnamed_ones_are_named() {
+    let folder = Folder::with("cases/grace.jsonl", r#"{"args": [31], "expect": 33}"#);
+    folder.write("cases/._grace.jsonl", b"\0\x05\x16\x07");
+    folder.write("cases/grace.more.jsonl.txt", "");
+    let outcome = folder.wasm_udf(&["test", &plugin("grace"), "cases"]);
+    assert_holds(&outcome.stderr, &["grace.more.jsonl.txt is not run"]);
+    assert_holds(&outcome.ok(), &["1 passed"]);
+}

@@ -105,3 +105,37 @@ fn nameless_and_repeated_columns_get_names() {
         "_c0,a,a_2,A\n1,2,3,4\n"
     );
 }
+
+#[test]
+fn the_lines_below_settle_a_doubtful_header_or_it_is_refused() {
+    for separator in [";", "\t", "|"] {
+        let titled = format!("Marks 2024\nid{separator}marks\n1{separator}31\n");
+        read(&titled, &[]).fails(&["line 1", "--skip"]);
+        assert_eq!(read(&titled, &["--skip", "1"]).ok(), "id,marks\n1,31\n");
+    }
+    assert_eq!(
+        read("tags\na;b\n", &["--delimiter", ","]).ok(),
+        "tags\n\"a;b\"\n"
+    );
+    read("name;price, EUR, net\nA;1,5,3\n", &[]).fails(&["--delimiter"]);
+    assert_eq!(
+        read("name;price, EUR, net\nA;15\n", &[]).ok(),
+        "name,\"price, EUR, net\"\nA,15\n"
+    );
+    assert_eq!(read("id,name\t\n1,Ann\t\n", &[]).ok(), "id,name\n1,Ann\t\n");
+}
+
+#[test]
+fn byte_order_marks_decide_the_encoding_and_show_joined_files() {
+    let marked = format!("\u{feff}{CLEAN}");
+    assert_eq!(read(&marked, &["--encoding", "windows-1252"]).ok(), CLEAN);
+    read(marked.repeat(2), &[]).fails(&["line 4", "joined"]);
+    read(utf16("Имя\nАнна\n"), &[]).fails(&["--encoding utf-16le"]);
+}
+
+#[test]
+fn a_number_in_another_spelling_is_refused_with_the_form_and_a_way_out() {
+    let folder = Folder::with("in.csv", "id;n\n1;31.000\n");
+    let refused = folder.run("twice(n)", &["-i", "in.csv"]);
+    refused.fails(&["'31.000'", "like 1234", "--null-on-error"]);
+}

@@ -142,3 +142,14 @@ fn one_large_row_group_is_read_in_order_by_several_threads() {
     let expected: String = (0..140_000).map(|n| format!("{n}\n")).collect();
     assert!(folder.run("n", &["-i", "n", "--format", "text"]).ok() == expected);
 }
+
+#[test]
+fn a_json_key_keeps_one_spelling_unless_an_object_has_both() {
+    let read =
+        |lines| Folder::with("in.jsonl", lines).run("*", &["-i", "in.jsonl", "--format", "csv"]);
+    read("{\"marks\":31}\n{\"Marks\":32}\n").fails(&["`marks`", "`Marks`"]);
+    assert_eq!(
+        read("{\"e\":1}\n\u{feff}{\"e\":2,\"E\":3}\n").ok(),
+        "e,E\n1,\n2,3\n"
+    );
+}

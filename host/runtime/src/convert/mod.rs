@@ -89,7 +89,15 @@ pub(crate) fn sendable(array: &ArrayRef, to: &Type) -> Result<Converted> {
 }
 
 pub(crate) fn misfit(array: &dyn Array, row: usize, to: &Type) -> String {
-    format!("{} does not convert exactly to {to}", show(array, row))
+    let is_text = Type::from_arrow(array.data_type()).is_ok_and(|given| given == Type::Text);
+    let form = to.text_form().filter(|_| is_text);
+    let form = form
+        .map(|form| format!(", which is written like {form}"))
+        .unwrap_or_default();
+    format!(
+        "{} does not convert exactly to {to}{form}",
+        show(array, row)
+    )
 }
 
 /// A value for a message, cut short.

@@ -67,6 +67,22 @@ pub(super) fn parse(array: &ArrayRef, to: &Type) -> Result<ArrayRef, ArrowError>
     })
 }
 
+impl Type {
+    /// How text must look to convert to this type, for messages.
+    pub fn text_form(&self) -> Option<&'static str> {
+        Some(match self {
+            Self::Boolean => "true or false",
+            Self::Float32 | Self::Float64 | Self::Decimal { .. } => "1234.5",
+            Self::Date => "2024-01-31",
+            Self::Time(_) => "13:05:00",
+            Self::Timestamp { zoned: false, .. } => "2024-01-31 13:05:00",
+            Self::Timestamp { zoned: true, .. } => "2024-01-31 13:05:00+01:00",
+            Self::Interval => "1 day 2 hours",
+            _ => return self.to_arrow().is_integer().then_some("1234"),
+        })
+    }
+}
+
 struct Texts<'a> {
     texts: &'a StringViewArray,
     to: DataType,
@@ -95,9 +111,15 @@ fn boolean(text: &str) -> Option<bool> {
 }
 
 fn integer<N: FromStr + TryFrom<i128>>(text: &str) -> Option<N> {
-    text.parse()
-        .ok()
-        .or_else(|| decimal(text, MAX_DECIMAL_PRECISION, 0)?.try_into().ok())
+    // Much of the world writes a thousand so.
+    let may_be_thousands = || {
+        let whole = text.trim_start_matches(['+', '-']).strip_suffix(".000");
+        whole.is_some_and(|whole| (1..=3).contains(&whole.len()) && !whole.starts_with('0'))
+    };
+    text.parse().ok().or_else(|| {
+        let number = decimal(text, MAX_DECIMAL_PRECISION, 0).filter(|_| !may_be_thousands());
+        number?.try_into().ok()
+    })
 }
 
 fn float<N: FromStr + Into<f64> + Copy>(text: &str) -> Option<N> {

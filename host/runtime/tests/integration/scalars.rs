@@ -133,7 +133,8 @@ fn a_borrowed_result_shares_its_argument() {
 #[test]
 fn a_borrowed_result_points_into_the_buffers_of_its_views() {
     let row = |row: usize| {
-        (row % 7 > 0).then(|| format!("{}{}é ", " ".repeat(row % 3), "x".repeat(row % 30)))
+        (!row.is_multiple_of(7))
+            .then(|| format!("{}{}é ", " ".repeat(row % 3), "x".repeat(row % 30)))
     };
     let views: ArrayRef = Arc::new(StringViewArray::from_iter((0..3000).map(row)).slice(5, 2990));
     let arguments = [views.clone()];
@@ -246,7 +247,7 @@ fn null_on_error_covers_errors_and_misfits_but_not_panics() {
         call_in(&query, &CONFORMANCE, "cf_panic", &arguments)
     });
     assert_refused(
-        "argument `value`: 'x' does not convert exactly to bigint (row 3",
+        "argument `value`: 'x' does not convert exactly to bigint, which is written like 1234 (row 3",
         || call(&CONFORMANCE, "cf_fail", &arguments),
     );
     let misfit_beside_null = [texts(&["x", "1"]), nullable(&[None, Some(1)])];

@@ -115,7 +115,7 @@ impl Session {
                 let file = copy(&original, &table.definition.format, &mut writer).await?;
                 let copy =
                     DataFile::new(file.file.try_clone().cannot("read", path)?, &original.path)?;
-                storage::check_delimiter(&copy, &table.definition)?;
+                storage::check_layout(&copy, &table.definition)?;
                 staged.push(file);
                 copies.push(copy);
             }

@@ -17,7 +17,7 @@ use crate::error::FileContext;
 use crate::types::{self, Column};
 use crate::{Error, Result};
 pub use scan::scan;
-pub use text::{TextFormat, check_delimiter};
+pub use text::{TextFormat, check_layout};
 pub use write::write;
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

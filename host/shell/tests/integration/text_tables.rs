@@ -336,3 +336,59 @@ fn a_large_table_is_split_without_losing_or_repeating_a_line() {
     shell.write("data/file", content + "x,y");
     shell.check_errors(&[("SELECT sum(n) FROM t", "~/data/file, line 3001, column 1")]);
 }
+
+#[test]
+fn a_file_that_would_be_misread_is_refused() {
+    let skip = "TBLPROPERTIES ('skip.header.line.count'='1')";
+    let cyrillic: Vec<u8> = "Имя\n".encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for (content, columns, properties, cause) in [
+        (
+            &b"a;b\nAnn;1,5\nBo;2,5\n"[..],
+            "b INT",
+            skip,
+            "separated by ';'",
+        ),
+        (
+            b"Marks 2024\nAnn;31\nBo;32\n",
+            "b INT",
+            "",
+            "separated by ';'",
+        ),
+        (b"Ann\t31\nBo\n", "b INT", "", "separated by '\\t'"),
+        (b"b,a\n1,2\n", "b INT", skip, "another order"),
+        (
+            b"\nA,B\nAnn,Rome\n",
+            "b STRING",
+            skip,
+            "'skip.header.line.count'='2'",
+        ),
+        (
+            b"x,y,z\n\"Lee, Ann\",Rome\n",
+            "b STRING, c STRING",
+            "",
+            "line 2: a delimiter stands between quotes",
+        ),
+        (
+            b"x,y\n\xef\xbb\xbfAnn,Rome\n",
+            "b STRING",
+            "",
+            "line 2: it starts with a byte-order mark",
+        ),
+        (&cyrillic, "b STRING", "", "UTF-16"),
+        (b"x,1.000\n", "b INT", "", "must be like 1234"),
+        (b"x,NULL\n", "b INT", "", "NULL DEFINED AS 'NULL'"),
+        (
+            b"x,2024-01-02T13:04:05Z\n",
+            "b TIMESTAMP",
+            "",
+            "WITH TIME ZONE",
+        ),
+    ] {
+        let shell = Shell::after(&format!(
+            "CREATE TABLE t (a STRING, {columns}) {COMMAS} {properties}"
+        ));
+        shell.write("file", content);
+        shell.check_errors(&[("LOAD DATA INPATH '~/file' INTO TABLE t", cause)]);
+        shell.check(&[("SELECT count(*) FROM t", "0")]);
+    }
+}

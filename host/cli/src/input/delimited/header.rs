@@ -5,7 +5,10 @@ use anyhow::{Result, bail};
 use super::dialect::Dialect;
 use super::records::Records;
 use crate::input::ReadOptions;
-use crate::input::text::{Chunk, Chunks};
+use crate::input::text::Chunks;
+
+/// How many lines below the header help to tell its separator.
+const LINES_COMPARED: usize = 3;
 
 pub struct Header {
     pub dialect: Dialect,
@@ -43,10 +46,16 @@ impl Header {
                 _ => break line,
             }
         };
-        let unquoted: String = line.text()?.split('"').step_by(2).collect();
+        let unquoted = without_quoted(line.text()?);
         dialect.delimiter = match named {
             Some(delimiter) => delimiter,
-            None => delimiter_in(&unquoted, usual, &line)?,
+            None => {
+                let below = chunks.upcoming_lines().take(LINES_COMPARED);
+                let below: Vec<_> = below
+                    .map(|line| without_quoted(&String::from_utf8_lossy(line)))
+                    .collect();
+                delimiter_in(&unquoted, &below, usual).map_err(|problem| line.error(0, problem))?
+            }
         };
         let mut later_names = unquoted
             .split(char::from(dialect.delimiter))
@@ -79,24 +88,46 @@ impl Header {
     }
 }
 
-fn delimiter_in(header: &str, usual: u8, line: &Chunk) -> Result<u8> {
-    let count = |delimiter: u8| header.matches(char::from(delimiter)).count();
+fn without_quoted(line: &str) -> String {
+    line.split('"').step_by(2).collect()
+}
+
+fn delimiter_in(header: &str, below: &[String], usual: u8) -> Result<u8, String> {
+    let count = |line: &str, delimiter: u8| line.trim_end().matches(char::from(delimiter)).count();
+    let below_have = |wanted: usize, delimiter: u8| {
+        !below.is_empty() && below.iter().all(|line| count(line, delimiter) == wanted)
+    };
     // A name may well hold a comma, but hardly a tab.
-    if count(b'\t') > 0 || (usual == b'\t' && !header.contains([',', ';'])) {
+    if count(header, b'\t') > 0 || (usual == b'\t' && !header.contains([',', ';'])) {
         return Ok(b'\t');
     }
-    let mut candidates = [b',', b';', b'|'].map(|delimiter| (count(delimiter), delimiter));
+    let mut candidates = [b',', b';', b'|'].map(|delimiter| {
+        let count = count(header, delimiter);
+        (count > 0 && below_have(count, delimiter), count, delimiter)
+    });
     candidates.sort();
+    let parts_all_below = |&delimiter: &u8| {
+        let first = below.first().map_or(0, |line| count(line, delimiter));
+        first > 0 && below_have(first, delimiter)
+    };
     match candidates {
-        [.., (0, _)] => Ok(usual),
-        [_, (fewer, first), (most, second)] if fewer == most => Err(line.error(
-            0,
-            format_args!(
+        [.., (_, 0, _)] if let Some(other) = b";\t|".iter().copied().find(parts_all_below) => {
+            Err(format!(
+                "this line has one field, and those below are separated by {:?}. If it is a title, leave \
+             it out with --skip LINES; if the file has one column, pass --delimiter ,",
+                char::from(other)
+            ))
+        }
+        [.., (_, 0, _)] => Ok(usual),
+        [_, (fits, fewer, first), (other_fits, most, second)]
+            if fits || (!other_fits && fewer == most) =>
+        {
+            Err(format!(
                 "the separator could be `{}` or `{}`; name it with --delimiter",
                 char::from(first),
                 char::from(second)
-            ),
-        )),
-        [.., (_, commonest)] => Ok(commonest),
+            ))
+        }
+        [.., (_, _, likeliest)] => Ok(likeliest),
     }
 }

@@ -23,13 +23,10 @@ impl Records {
         chunk.text()?;
         let mut parser = ReaderBuilder::new();
         parser.delimiter(dialect.delimiter).quoting(dialect.quotes);
-        let mut parser = parser.build();
-        // The parser drops a byte-order mark from the first bytes it sees; here that would be data.
-        parser.read_field(b"\n", &mut [0]);
         Ok(Self {
             chunk,
             dialect,
-            parser,
+            parser: parser.build(),
             record: 0,
             next: 0,
             field: vec![0; 1024],
@@ -55,6 +52,11 @@ impl Records {
     /// Gives `take` each field of the next record with its position, and counts them.
     pub fn read(&mut self, mut take: impl FnMut(usize, Option<&[u8]>)) -> Result<usize> {
         self.record = self.next;
+        if self.chunk.bytes[self.next..].starts_with("\u{feff}".as_bytes()) {
+            return Err(self.error(
+                "it starts with a byte-order mark, as where files were joined; read them one by one",
+            ));
+        }
         if let empty_line @ 1.. = line_end_length(&self.chunk.bytes[self.next..]) {
             self.next += empty_line;
             take(0, None);

@@ -4,6 +4,7 @@ mod decode;
 mod encode;
 mod lines;
 mod read;
+mod suspicions;
 
 use serde::{Deserialize, Serialize};
 use wasm_udf_host::Type;
@@ -11,7 +12,8 @@ use wasm_udf_host::Type;
 use crate::types::Column;
 use crate::{Error, Result};
 pub use encode::{encode, preamble};
-pub use read::{check_delimiter, read};
+pub use read::read;
+pub use suspicions::check_layout;
 
 const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 

@@ -3,17 +3,18 @@
 use std::sync::Arc;
 
 use datafusion::arrow::array::RecordBatch;
+use wasm_udf_host::Type;
 
 use super::decode::{Decoder, Malformed};
 use super::lines::{Parts, line_end, line_number, line_start};
-use super::{BYTE_ORDER_MARK, TextFormat, shown};
+use super::{BYTE_ORDER_MARK, TextFormat};
+use crate::storage::DataFile;
 use crate::storage::scan::{BATCH_ROWS, Batches, Projection, Split};
-use crate::storage::{DataFile, Format};
 use crate::types::type_name;
 use crate::warehouse::Definition;
 use crate::{Error, Result};
 
-const BLOCK_BYTES: u64 = 1 << 20;
+pub(super) const BLOCK_BYTES: u64 = 1 << 20;
 
 pub fn read(
     Split { file, bytes }: Split,
@@ -39,20 +40,22 @@ pub fn read(
 }
 
 /// Where the rows begin, after a byte-order mark and the header.
-fn first_row(file: &DataFile, format: &TextFormat) -> Result<u64> {
-    let start = file.read(0..8)?;
+pub(super) fn first_row(file: &DataFile, format: &TextFormat) -> Result<u64> {
+    let start = file.read(0..1024)?;
+    let starts_wide = matches!(
+        start[..],
+        [1..=255, 0, 1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, 0, 1..=255, ..]
+    );
     let other_kind = match start[..] {
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Some("UTF-16; LOAD DATA converts it, as iconv does"),
-        [1..=255, 0, 1..=255, 0, 1..=255, 0, ..] | [0, 1..=255, 0, 1..=255, 0, 1..=255, ..]
-            if format.field != 0 =>
-        {
-            Some("UTF-16 without a byte-order mark; convert it to UTF-8, as with iconv")
-        }
         [0x1f, 0x8b, ..] | [0x28, 0xb5, 0x2f, 0xfd, ..] | [b'P', b'K', 3, 4, ..] => {
             Some("compressed; unpack it first")
         }
         [b'P', b'A', b'R', b'1', 0x15, ..] => {
             Some("Parquet; read it through a table STORED AS PARQUET")
+        }
+        _ if format.field != 0 && (starts_wide || is_wide(&start)) => {
+            Some("UTF-16 without a byte-order mark; convert it to UTF-8, as with iconv")
         }
         _ => None,
     };
@@ -70,39 +73,15 @@ fn first_row(file: &DataFile, format: &TextFormat) -> Result<u64> {
     (0..format.header_lines).try_fold(mark, |at, _| line_start(file, at + 1))
 }
 
-/// Fails if the file's lines are plainly separated by something other than the table's delimiter.
-/// They would all pass for rows with their last fields missing.
-pub fn check_delimiter(file: &DataFile, table: &Definition) -> Result<()> {
-    let Format::Text(format) = &table.format else {
-        return Ok(());
-    };
-    let wanted = table.columns.len() - 1;
-    if !table.strict || wanted == 0 || table.columns[0].data_type.to_arrow().is_nested() {
-        return Ok(());
-    }
-    let start = first_row(file, format)?;
-    let sample = file.read(start..line_start(file, start + BLOCK_BYTES)?)?;
-    let lines = sample
-        .split(|byte| matches!(byte, b'\n' | b'\r'))
-        .filter(|line| !line.trim_ascii().is_empty());
-    let counts = |byte: u8| {
-        lines
-            .clone()
-            .map(move |line| memchr::memchr_iter(byte, line).count())
-    };
-    let Some(most) = counts(format.field).max().filter(|&most| most < wanted) else {
-        return Ok(());
-    };
-    let fits = |&other: &u8| counts(other).all(|count| count == wanted || most == 0 && count > 0);
-    let Some(found) = b"\x01\t;|,".iter().copied().find(fits).map(shown) else {
-        return Ok(());
-    };
-    Err(Error::data(format_args!(
-        "{}: its fields are separated by {found}, not by the table's {}; create the table with \
-         FIELDS TERMINATED BY {found}",
-        file.path.display(),
-        shown(format.field),
-    )))
+/// In UTF-16 every line feed has a zero beside it, whatever script the text is in.
+fn is_wide(start: &[u8]) -> bool {
+    let mut feeds = start
+        .as_chunks::<2>()
+        .0
+        .iter()
+        .filter(|pair| pair.contains(&b'\n'))
+        .peekable();
+    feeds.peek().is_some() && feeds.all(|pair| pair.contains(&0))
 }
 
 struct Reader {
@@ -198,6 +177,14 @@ impl Reader {
             _ if line.contains('"') => {
                 "a text table knows no quotes, so for CSV select FROM 'file.csv'"
             }
+            Some((_, field)) if field.trim().eq_ignore_ascii_case("null") => &format!(
+                "if that means no value, create the table with NULL DEFINED AS '{}'",
+                field.trim()
+            ),
+            Some((column, _)) if let Some(form) = expected_form(&column.data_type) => &format!(
+                "{form}. Fix the file or the type; skip a header with 'skip.header.line.count'; or lose such \
+                 values as Hive does, with TBLPROPERTIES ('malformed.fields'='null')"
+            ),
             _ => {
                 "fix the file, or read it as Hive does with TBLPROPERTIES ('malformed.fields'='null')"
             }
@@ -213,4 +200,14 @@ impl Reader {
             "{path}, line {number}, column {place}{named}: {problem}; {way_out}"
         ))
     }
+}
+
+fn expected_form(data_type: &Type) -> Option<String> {
+    let wider = match data_type {
+        Type::Timestamp { .. } => {
+            ", where an offset or Z needs TIMESTAMP WITH TIME ZONE and nanoseconds TIMESTAMP(9)"
+        }
+        _ => "",
+    };
+    Some(format!("it must be like {}{wider}", data_type.text_form()?))
 }
