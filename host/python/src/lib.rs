@@ -12,6 +12,7 @@ mod interrupt;
 mod pieces;
 mod plugin;
 mod rows;
+mod threads;
 mod to_python;
 
 // The system's allocator returns each large result to the kernel, and the next one faults it in.
