@@ -154,8 +154,13 @@ class DataFusion(Sql):
             stdout=subprocess.PIPE,
             text=True,
         )
+        # It answers once the table is in memory.
+        self.ask("SELECT 1 AS r")
 
     def query(self, case: Case, sql: str) -> list[Any]:
+        return self.ask(sql)
+
+    def ask(self, sql: str) -> list[Any]:
         assert self.server and self.server.stdin and self.server.stdout
         print(sql, file=self.server.stdin, flush=True)
         return [row.get("r") for row in json.loads(self.server.stdout.readline())]

@@ -18,6 +18,8 @@ from interfaces import INTERFACES, Interface
 CHECKED_ROWS = 1_000
 # A query is repeated for this long, and its best time counts.
 SECONDS = 0.2
+# Only one that takes this long is timed once, with whatever it takes to warm up.
+STEADY_SECONDS = 1.0
 
 # By input, function and interface.
 Times = dict[str, dict[str, dict[str, float]]]
@@ -48,7 +50,7 @@ def measure(
     best = {}
     for case in cases:
         times: list[float] = []
-        while sum(times) < SECONDS:
+        while sum(times) < (SECONDS if len(times) > 1 else STEADY_SECONDS):
             start = time.perf_counter()
             count = interface.count(case)
             times.append(time.perf_counter() - start)

@@ -15,9 +15,10 @@ use camel_case::Converter;
 /// Whitespace is what Java's Character.isWhitespace says: no-break spaces stay.
 ///
 ///     _FUNC_('  a b ') = 'a b'
-#[udf(alias = "com.scb.dss.udf.UDFStrip")]
-fn strip(text: &str) -> &str {
-    strip::whitespace(text)
+#[udf(columns, alias = "com.scb.dss.udf.UDFStrip")]
+fn strip<'a>(text: List<'a, &'a str>) -> impl Iterator<Item = &'a str> {
+    let (text, offsets) = text.buffers();
+    strip::rows(text, offsets)
 }
 
 /// _FUNC_(text, chars) cuts any of the characters in chars off both ends.
@@ -29,7 +30,7 @@ fn strip(text: &str) -> &str {
 fn strip_chars<'a>(text: &'a str, chars: Option<&str>) -> &'a str {
     match chars {
         Some(chars) => strip::any_of(text, chars),
-        None => strip::whitespace(text),
+        None => strip::any_whitespace(text),
     }
 }
 

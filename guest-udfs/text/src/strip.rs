@@ -1,4 +1,6 @@
-use wasm_udf_scan::{BLOCK, block_at, bytes_within};
+use std::ops::Range;
+
+use wasm_udf_scan::{BLOCK, bytes_within, u8x16};
 
 /// Java's `Character.isWhitespace`: Unicode's spaces except those that forbid a line break, and
 /// the four ASCII separators.
@@ -10,41 +12,45 @@ fn is_java_whitespace(c: char) -> bool {
     }
 }
 
-/// One bit for each of the 16 bytes from `at` that is ASCII whitespace.
+/// One bit for each byte that is ASCII whitespace.
 #[inline(always)]
-fn whitespace_bits(bytes: &[u8], at: usize) -> u16 {
-    let block = block_at(bytes, at);
+fn whitespace_bits(block: &[u8; BLOCK]) -> u16 {
+    let block = u8x16::from_array(*block);
     (bytes_within(block, b'\t', b'\r') | bytes_within(block, 0x1c, b' ')).to_bitmask() as u16
 }
 
-/// Cuts Java's whitespace off both ends.
+/// Cuts Java's whitespace off both ends of each row. The rows lie in `text` between `offsets`.
 #[inline(always)]
-pub(crate) fn whitespace(text: &str) -> &str {
-    // Counting bits takes no branch on how much padding a row has.
-    let bytes = text.as_bytes();
-    let tail = bytes.len().saturating_sub(BLOCK);
-    let start = whitespace_bits(bytes, 0).trailing_ones() as usize;
-    let tail_bits =
-        u32::from(whitespace_bits(bytes, tail)) << (BLOCK + tail + BLOCK - bytes.len()).min(31);
-    let end = bytes.len() - tail_bits.leading_ones() as usize;
-
-    // The other spaces are three bytes long, and begin with one of these.
-    let opens_space = |byte: u8| (0xe1..=0xe3).contains(&byte);
-    match text.get(start..end).map(|kept| (kept, kept.as_bytes())) {
-        Some((kept, bytes @ &[first, .., last]))
-            if (first.min(last) > b' ')
-                & !opens_space(first)
-                & !opens_space(bytes[bytes.len().saturating_sub(3)]) =>
-        {
-            kept
-        }
-        Some((kept, _)) => any_whitespace(kept),
-        None => any_whitespace(text),
-    }
+pub(crate) fn rows<'a>(text: &'a str, offsets: &'a [u32]) -> impl Iterator<Item = &'a str> {
+    offsets.array_windows().map(move |&[start, end]| {
+        let row = start as usize..end as usize;
+        ascii_whitespace(text, row.clone()).unwrap_or_else(|| any_whitespace(&text[row]))
+    })
 }
 
+/// Looks at 16 bytes from each end of the row, and so takes no branch on its length or its padding.
+/// Gives none where that does not settle it.
+#[inline(always)]
+fn ascii_whitespace(text: &str, row: Range<usize>) -> Option<&str> {
+    let bytes = text.as_bytes();
+    let head = bytes.get(row.start..)?.first_chunk()?;
+    let tail = bytes.get(..row.end)?.last_chunk()?;
+    let leading = whitespace_bits(head).trailing_ones() as usize;
+    let trailing = whitespace_bits(tail).leading_ones() as usize;
+    // The other spaces are three bytes long, and begin with one of these.
+    let opens_space = |byte: &u8| (0xe1..=0xe3).contains(byte);
+    let third_last = (BLOCK - trailing).checked_sub(3)?;
+    if opens_space(head.get(leading)?) | opens_space(&tail[third_last]) {
+        return None;
+    }
+    let start = row.end.min(row.start + leading);
+    // SAFETY: only ASCII lies between these ends and the row's, which are between characters.
+    Some(unsafe { text.get_unchecked(start..start.max(row.end - trailing)) })
+}
+
+/// Cuts Java's whitespace off both ends.
 #[inline(never)]
-fn any_whitespace(text: &str) -> &str {
+pub(crate) fn any_whitespace(text: &str) -> &str {
     text.trim_matches(is_java_whitespace)
 }
 
@@ -65,6 +71,18 @@ pub(crate) fn any_of<'a>(text: &'a str, chars: &str) -> &'a str {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    /// Strips `row` between neighbours that are all padding or have none, and alone.
+    fn whitespace(row: &str) -> String {
+        let [alone, others @ ..] = ["", " ", "x", "\u{3000}"].map(|filler| {
+            let filler = filler.repeat(20);
+            let text = [&filler, row, &filler].concat();
+            let offsets = [filler.len(), filler.len() + row.len()].map(|offset| offset as u32);
+            rows(&text, &offsets).collect::<String>()
+        });
+        assert!(others.iter().all(|other| *other == alone), "{row:?}");
+        alone
+    }
 
     #[test]
     fn padding_of_any_length_is_cut() {
@@ -99,7 +117,7 @@ mod tests {
     fn blocks_and_characters_agree_on_ascii() {
         for byte in 0..128u8 {
             assert_eq!(
-                whitespace_bits(&[byte], 0) == 1,
+                whitespace_bits(&[byte; BLOCK]) != 0,
                 is_java_whitespace(byte.into())
             );
         }
