@@ -2,8 +2,8 @@
 //!
 //! Each step is dearer than the one before and sees less text:
 //!
-//! 1. [`sieve`] passes over ordinary words that start no term. A term that stands plainly between
-//!    spaces or punctuation is then a match already.
+//! 1. [`sieve`] passes over ordinary words that start no term. Those that are [`plain`] terms
+//!    are then matches already.
 //! 2. An automaton follows the text's *skeleton* from each place that is left. A skeleton has no
 //!    case, no gaps, and one letter for all that look alike, so `D.4.R.N` and `darn` share one.
 //! 3. [`term`] checks that the text really reads as the term with that skeleton, and [`edges`]
@@ -15,6 +15,7 @@ mod alphabet;
 mod edges;
 mod list;
 mod openings;
+mod plain;
 mod sieve;
 mod term;
 #[cfg(test)]
@@ -140,10 +141,9 @@ impl Masker {
             rows = &rows[count_up_to(&rows[1..], (first + place) as u32)..];
             let (row_start, row_end) = (offset(&rows[0]), offset(&rows[1]));
             let row = &text[row_start..row_end];
-            if let Opening::Word(length) = opening
-                && self.stands_apart(row, place - row_start, length.into())
-            {
-                report(place..place + usize::from(length));
+            if let Some(end) = self.plain_match(row, place - row_start, opening) {
+                report(place..row_start + end);
+                (at, unsifted) = (row_start + end, row_start + end);
                 continue;
             }
             // The sieve may point at a digit or sign in the middle of a word.
@@ -159,27 +159,24 @@ impl Masker {
                     report(at..row_start + end);
                 }
                 // Matches may overlap, so the search goes on inside one, unless none could go further.
-                let last_end = end.filter(|&end| self.only_words && ends_every_word(&row[end..]));
+                let last_end = end.filter(|&end| {
+                    self.only_words && plain::ends_every_word(row.as_bytes()[end..].iter())
+                });
                 at = row_start + last_end.unwrap_or_else(|| self.end_of_word(row, at - row_start));
             }
             unsifted = at;
         }
     }
 
-    /// Whether the row ends on both sides of a word, or has ASCII there that is no part of any word.
+    /// Where a match ends that begins at `start`, if it is plain and none can begin inside it.
     #[inline]
-    fn stands_apart(&self, row: &str, start: usize, length: usize) -> bool {
-        [start.wrapping_sub(1), start + length]
-            .into_iter()
-            .all(|at| {
-                row.as_bytes().get(at).is_none_or(|&byte| {
-                    byte.is_ascii()
-                        && matches!(
-                            self.alphabet.get(byte.into()).class,
-                            Class::Gap | Class::Other
-                        )
-                })
-            })
+    fn plain_match(&self, row: &str, start: usize, opening: Opening) -> Option<usize> {
+        if let Opening::Word(length) = opening {
+            let end = start + usize::from(length);
+            return plain::stands_apart(row, start, end, &self.alphabet).then_some(end);
+        }
+        let (letters, end) = plain::spelled_out(row, start).filter(|_| self.only_words)?;
+        matches!(self.sieve.opening_of(letters)?, Opening::Word(_)).then_some(end)
     }
 
     /// The first place after `start` where another match could begin.
@@ -252,15 +249,6 @@ impl Masker {
                 .is_some_and(|(first_word, last_word)| {
                     edges::spelling_stands_alone(before, first_word, after, last_word)
                 })
-    }
-}
-
-/// Whether not even a spelled-out word can go on into `rest`.
-fn ends_every_word(rest: &str) -> bool {
-    match rest.as_bytes() {
-        [] | [b' '] => true,
-        [b' ', first, second, ..] => first.is_ascii_alphabetic() && second.is_ascii_alphabetic(),
-        _ => false,
     }
 }
 

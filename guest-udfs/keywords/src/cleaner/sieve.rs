@@ -91,8 +91,12 @@ impl Sieve {
     #[inline]
     pub(super) fn opening_at(&self, place: usize) -> Option<Opening> {
         let word = self.letters.as_flattened()[place..].first_chunk();
-        self.openings
-            .get(u64::from_le_bytes(*word.expect("a window to spare")))
+        self.opening_of(u64::from_le_bytes(*word.expect("a window to spare")))
+    }
+
+    #[inline]
+    pub(super) fn opening_of(&self, letters: u64) -> Option<Opening> {
+        self.openings.get(letters)
     }
 
     /// Fills `letters` and `is_letter`, and gives `places` the bytes that a hash of letters cannot

@@ -69,18 +69,6 @@ impl Term {
         !self.is_initials && self.folded.bytes().all(|byte| byte.is_ascii_lowercase())
     }
 
-    /// The one character between each two letters, if `span` is just this ASCII word spelled out.
-    fn even_gap_in<'a>(&self, span: &'a str) -> Option<&'a str> {
-        let gap = span.get(1..2).filter(|gap| gap.starts_with(is_gap))?;
-        let is_next = |(pair, letter): (&[u8], u8)| {
-            letter.is_ascii_lowercase()
-                && pair[0].to_ascii_lowercase() == letter
-                && pair.get(1).is_none_or(|&after| after == gap.as_bytes()[0])
-        };
-        let mut pairs = span.as_bytes().chunks(2).zip(self.folded.bytes());
-        (span.len() + 1 == 2 * self.folded.len() && pairs.all(is_next)).then_some(gap)
-    }
-
     /// If `span`, which has this term's skeleton, reads as the term: the spacing of its first word
     /// and of its last.
     pub(super) fn read<'a>(
@@ -90,9 +78,6 @@ impl Term {
     ) -> Option<(Spacing<'a>, Spacing<'a>)> {
         if !self.is_initials && span.eq_ignore_ascii_case(&self.folded) {
             return Some((Spacing::Joined, Spacing::Joined));
-        }
-        if let Some(gap) = self.even_gap_in(span) {
-            return Some((Spacing::Even(gap), Spacing::Even(gap)));
         }
         let (mut text, mut wanted) = (span, self.folded.as_str());
         let (mut first_word, mut word) = (None, Spacing::OneLetter);

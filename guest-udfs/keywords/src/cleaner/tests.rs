@@ -274,7 +274,14 @@ fn the_sieve_hides_no_match() {
         let pieces: Vec<_> = terms
             .lines()
             .chain(others.split(' '))
-            .chain(["a s s", "m e n"])
+            .chain([
+                "a s s",
+                "m e n",
+                "D A R N",
+                "d.a.r.n",
+                "e x t r a o r d",
+                "s s a",
+            ])
             .collect();
         let mut matches = 0;
         for _ in 0..40 {
