@@ -60,10 +60,6 @@ impl Loaded {
 
     /// An error of the extension's own, worded as the runtime's are.
     pub fn error(&self, cause: impl Display) -> anyhow::Error {
-        anyhow!(
-            "{}.{}: {cause}",
-            self.function.plugin_name(),
-            self.function.name()
-        )
+        anyhow!("{}: {cause}", self.function)
     }
 }

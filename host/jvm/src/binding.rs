@@ -224,11 +224,7 @@ impl Binding {
 
     /// For errors that the runtime has not already put a name to.
     fn blame(&self, error: &dyn std::fmt::Display) -> anyhow::Error {
-        anyhow!(
-            "{}.{}: {error}",
-            self.function.plugin_name(),
-            self.function.name()
-        )
+        anyhow!("{}: {error}", self.function)
     }
 }
 

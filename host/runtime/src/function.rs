@@ -23,6 +23,7 @@ use crate::{
 /// # let path = wasm_udf_testing::plugin("text");
 /// let strip = Runtime::new().load_file(path)?.function("strip")?;
 /// assert_eq!((strip.kind(), strip.overloads().len()), (FunctionKind::Scalar, 2));
+/// assert_eq!(strip.to_string(), "text.strip");
 /// assert_eq!(strip.stats().rows, 0);
 /// # Ok::<(), wasm_udf_host::Error>(())
 /// ```
@@ -133,8 +134,15 @@ impl Function {
     }
 }
 
+/// As errors and logs name it: `text.strip`.
+impl fmt::Display for Function {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "{}.{}", self.plugin_name(), self.name())
+    }
+}
+
 impl fmt::Debug for Function {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(out, "Function({}.{})", self.plugin_name(), self.name())
+        write!(out, "Function({self})")
     }
 }

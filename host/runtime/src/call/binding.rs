@@ -134,10 +134,7 @@ impl Binding {
                 limits,
                 cancel: query.cancel.clone(),
                 now: query.start,
-                log: Log::new(
-                    &runtime.log,
-                    format!("{}.{}", function.plugin_name(), function.name()),
-                ),
+                log: Log::new(&runtime.log, function.to_string()),
                 counters: function.counters().clone(),
             },
             result: resolution.returns().fill(&|_| Type::Text),
