@@ -39,7 +39,7 @@ pub struct Arguments {
     #[arg(long, value_name = "DIR", default_value = "warehouse", value_hint = ValueHint::DirPath)]
     warehouse: PathBuf,
 
-    /// [default: table on a terminal, else text]
+    /// Any but parquet, which holds only one result [default: table on a terminal, else text]
     #[arg(long)]
     format: Option<Format>,
 

@@ -111,6 +111,26 @@ fn the_shells_statements_run() {
 }
 
 #[test]
+fn a_ported_scripts_first_lines_run() {
+    let folder = Folder::new();
+    folder.write("grace.wasm", fs::read(plugin("grace")).unwrap());
+    let script = block("docs/from-hive.md", "ADD JAR") + "SELECT grace(31)";
+    assert_eq!(folder.wasm_udf(&["sql", "-e", &script]).ok(), "33\n");
+}
+
+#[test]
+fn datafusions_table_functions_run() {
+    let lines = "CREATE TABLE t AS SELECT 7 AS id, 'a' AS line UNION ALL SELECT 8, '';";
+    let script = lines.to_owned() + &block("docs/datafusion.md", "LATERAL");
+    let plugins = [plugin("collections"), fixtures()].map(|path| format!("--plugin={path}"));
+    let printed = Folder::new().wasm_udf(&["sql", &plugins[0], &plugins[1], "-e", &script]);
+    let printed = printed.ok();
+    let mut rows: Vec<_> = printed.lines().collect();
+    rows.sort_unstable();
+    assert_eq!(rows, ["0", "1", "2", "3", "4", "7\ta", "7\ta", "8\tNULL"]);
+}
+
+#[test]
 fn each_functions_examples_are_true() {
     let reference = page("docs/functions.md");
     let examples = reference
