@@ -8,6 +8,7 @@ mod handle;
 mod logical_type;
 mod read;
 mod scalar_function;
+mod strings;
 mod table_function;
 mod vector;
 mod write;

@@ -17,9 +17,7 @@ use libduckdb_sys as sys;
 
 use super::handle::take_text;
 use super::logical_type::{LogicalType, id};
-
-/// Text up to this length is stored in the `duckdb_string_t` itself.
-pub const INLINE_BYTES: usize = 12;
+use super::strings::join;
 
 /// # Safety
 /// `vector` is flat at every level, and has `rows` rows.
@@ -391,63 +389,5 @@ impl<'a> Source<'a> {
 
     fn is_valid(&self, row: usize) -> bool {
         self.nulls.as_ref().is_none_or(|nulls| nulls.is_valid(row))
-    }
-}
-
-/// # Safety
-/// The strings are alive and valid values of `T`; their lengths add up to `bytes`, which fits
-/// `T::Offset`.
-unsafe fn join<T: ByteArrayType>(
-    strings: &[sys::duckdb_string_t],
-    bytes: usize,
-    nulls: Option<NullBuffer>,
-) -> GenericByteArray<T> {
-    // The slack lets a short string be copied at its full, fixed width.
-    let mut data = Vec::<u8>::with_capacity(bytes + INLINE_BYTES);
-    let mut offsets = Vec::with_capacity(strings.len() + 1);
-    offsets.push(T::Offset::usize_as(0));
-    let mut end = 0;
-    // SAFETY: the caller's obligation; each copy ends within the capacity.
-    unsafe {
-        offsets.extend(strings.iter().map(|string| {
-            let len = string.value.inlined.length as usize;
-            let target = data.as_mut_ptr().add(end);
-            if len <= INLINE_BYTES {
-                target.copy_from_nonoverlapping(
-                    string.value.inlined.inlined.as_ptr().cast(),
-                    INLINE_BYTES,
-                );
-            } else {
-                copy_line(string.value.pointer.ptr.cast(), target, len);
-            }
-            end += len;
-            T::Offset::usize_as(end)
-        }));
-        data.set_len(bytes);
-        GenericByteArray::new_unchecked(
-            OffsetBuffer::new_unchecked(offsets.into()),
-            data.into(),
-            nulls,
-        )
-    }
-}
-
-/// Copies a line of any usual length with the same few moves, which overlap. `memcpy` would branch
-/// on the length, and guess wrong.
-///
-/// # Safety
-/// As for [`std::ptr::copy_nonoverlapping`].
-#[inline(always)]
-unsafe fn copy_line(from: *const u8, to: *mut u8, len: usize) {
-    const MOVE: usize = 16;
-    const MOVES: usize = 5;
-    // SAFETY: each move ends within `len`.
-    unsafe {
-        if !(MOVE..=MOVES * MOVE).contains(&len) {
-            return to.copy_from_nonoverlapping(from, len);
-        }
-        for at in (0..MOVES).map(|index| (index * MOVE).min(len - MOVE)) {
-            to.add(at).copy_from_nonoverlapping(from.add(at), MOVE);
-        }
     }
 }

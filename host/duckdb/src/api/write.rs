@@ -10,7 +10,7 @@ use arrow_schema::{DataType, IntervalUnit, TimeUnit};
 use libduckdb_sys as sys;
 
 use super::logical_type::{LogicalType, id};
-use super::read::INLINE_BYTES;
+use super::strings::{INLINE_BYTES, from_view};
 
 /// # Safety
 /// `vector` is new, has the type that `LogicalType::new` gives for the array's, and has room for it.
@@ -202,21 +202,18 @@ impl Target<'_> {
         }
     }
 
-    /// An Arrow view and a DuckDB string differ only in a long value's last 8 bytes: a buffer and
-    /// an offset in one, an address in the other.
-    ///
     /// # Safety
     /// The vector holds strings, and `buffers` are from `store` for the views' buffers.
     unsafe fn strings(&self, views: impl Iterator<Item = u128>, buffers: &[u64]) {
-        let strings = views.map(|view| {
-            if view as u32 as usize <= INLINE_BYTES {
-                return view;
-            }
-            let address = buffers[(view >> 64) as u32 as usize] + (view >> 96) as u64;
-            u128::from(view as u64) | u128::from(address) << 64
-        });
         // SAFETY: the caller's obligation.
-        unsafe { self.fill(strings) }
+        unsafe {
+            match *buffers {
+                [only] => self.fill(views.map(|view| from_view(view, |_| only))),
+                _ => self.fill(views.map(|view| {
+                    from_view(view, |buffer| buffers.get(buffer).copied().unwrap_or(0))
+                })),
+            }
+        }
     }
 
     /// # Safety
