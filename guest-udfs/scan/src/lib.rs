@@ -8,4 +8,4 @@ mod char_table;
 pub use blocks::{BLOCK, ascii_prefix, block_at, bytes_within, word_at};
 pub use char_set::CharSet;
 pub use char_table::CharTable;
-pub use wide::{u8x16, u32x4, u64x2};
+pub use wide::{i16x8, u8x16, u32x4, u64x2};

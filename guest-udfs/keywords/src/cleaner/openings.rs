@@ -2,7 +2,7 @@
 
 use bytemuck::cast;
 use rustc_hash::FxHashMap;
-use wasm_udf_scan::{u8x16, u32x4, u64x2};
+use wasm_udf_scan::{i16x8, u8x16, u32x4, u64x2};
 
 use super::term::Term;
 
@@ -98,7 +98,7 @@ fn keys_of(words: u64x2) -> u64x2 {
     words & letter_bits & ((words & stops) - u64x2::splat(1))
 }
 
-/// Rules out all but about one in a thousand other keys, four at a time.
+/// Rules out all but about one in 350 other keys, four at a time.
 #[derive(Clone, Copy)]
 pub(super) struct Filter<'a> {
     words: &'a [u32],
@@ -110,13 +110,15 @@ impl Filter<'_> {
     fn probe(self, keys: [u64x2; 2]) -> Probe {
         const BITS: u8x16 =
             u8x16::from_array([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0]);
+        const WEIGHTS: u64x2 = u64x2::splat(0xc5eb_4a77_9e37_79b1);
 
-        let [a, b] = keys.map(cast::<_, [u32; 4]>);
+        // Each pair of letters has a weight, so every byte of the sum knows of the whole word.
+        let weigh = |keys| cast::<_, [u32; 4]>(cast::<_, i16x8>(keys).dot(cast(WEIGHTS)));
+        let [a, b] = keys.map(weigh);
         let half = |at: usize| u32x4::from_array([a[at], a[at + 2], b[at], b[at + 2]]);
-        let hash = half(0) * u32x4::splat(0x9e37_79b1) + half(1) * u32x4::splat(0x85eb_ca77);
-        // A product's low bits know little of the last letters, so each byte gives its highest.
-        let indexes = hash >> 16_u32 & self.last;
-        let bits = BITS.shuffle_zeroing(cast::<_, u8x16>(hash >> 5_u32) & u8x16::splat(7));
+        let hash = half(0) + half(1);
+        let indexes = hash >> 11_u32 & self.last;
+        let bits = BITS.shuffle_zeroing(cast::<_, u8x16>(hash) & u8x16::splat(7));
         Probe {
             indexes: indexes.to_array(),
             bits: cast(bits),

@@ -4,6 +4,8 @@
 
 use std::array;
 
+use wasm_udf_scan::{BLOCK, u8x16};
+
 use super::openings::{Filter, KEY, Probe};
 
 /// A word of a bitmap has a bit for each of this many bytes.
@@ -88,16 +90,37 @@ fn hash(
     GROUPS
 }
 
+/// The first loop has no branch on what it finds, so its reads of the filter overlap.
 #[inline(never)]
 fn look_up(groups: &[Group], filter: Filter<'_>, places: &mut [u64]) {
-    for group in groups {
+    let mut passed = [0; GROUPS];
+    for (group, passed) in groups.iter().zip(&mut passed) {
         let add = |passed: u32, probe| passed << 4 | filter.passes(probe);
-        let (mut passed, mut starts) = (group.probes.iter().rfold(0, add), group.starts);
-        while passed != 0 && starts != 0 {
-            std::hint::cold_path();
-            let start = group.at + starts.trailing_zeros() as usize;
-            places[start / WINDOW] |= u64::from(passed & 1) << (start % WINDOW);
-            (passed, starts) = (passed >> 1, starts & (starts - 1));
-        }
+        *passed = group.probes.iter().rfold(0, add) as u8;
     }
+    let add = |empty: u64, &block| {
+        let lanes = u8x16::from_array(block).simd_eq(u8x16::splat(0));
+        empty << BLOCK | u64::from(lanes.to_bitmask())
+    };
+    let mut left = !passed.as_chunks().0.iter().rfold(0, add);
+    while left != 0 {
+        let index = left.trailing_zeros() as usize;
+        left &= left - 1;
+        let Group { at, starts, .. } = groups[index];
+        let found = chosen_bits(starts, passed[index]);
+        places[at / WINDOW] |= found << (at % WINDOW);
+        places[at / WINDOW + 1] |= found >> 1 >> (WINDOW - 1 - at % WINDOW);
+    }
+}
+
+/// Keeps the nth lowest one of `bits` where bit n of `choice` is set.
+#[inline(always)]
+fn chosen_bits(mut bits: u64, choice: u8) -> u64 {
+    let mut chosen = 0;
+    for index in 0..u8::BITS {
+        let higher = bits & bits.wrapping_sub(1);
+        chosen |= (bits ^ higher) & u64::from(choice >> index & 1).wrapping_neg();
+        bits = higher;
+    }
+    chosen
 }
