@@ -4,6 +4,7 @@ Each interface must give the runtime's values on a sample, and its count of resu
 """
 
 import argparse
+import sys
 import tempfile
 import time
 from collections import Counter, defaultdict
@@ -109,6 +110,7 @@ def main() -> None:
         for kind in (each for each in INTERFACES if each.name in options.interfaces):
             interface = kind(Path(folder))
             for name, rows in inputs.items():
+                print(f"{interface.name}: {name}", file=sys.stderr)
                 for function, seconds in measure(interface, name, rows, cases, answers).items():
                     times[name][function][interface.name] = seconds
             interface.close()
