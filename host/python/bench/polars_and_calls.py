@@ -16,6 +16,8 @@ import wasm_udf
 WORDS = ["the", "quick", "brown", "fox", "jumps", "over", "a", "lazy", "dog", "in", "streets"]
 TERMS = ["darn", "heck", "drat", "blast"]
 TERM = re.compile(rf"\b(?:{'|'.join(TERMS)})\b", re.IGNORECASE)
+# The two sides take turns, so that one busy second on the machine decides nothing.
+TURNS = 3
 
 text = wasm_udf.bundled("text")
 keywords = wasm_udf.bundled("keywords", files={"terms.txt": "\n".join(TERMS).encode()})
@@ -82,9 +84,12 @@ def in_polars(frame: pl.DataFrame) -> None:
     for function, python, name in FUNCTIONS:
         column = pl.col(name)
         mapped = column.map_elements(python, return_dtype=frame.schema[name])
-        ours, answer = best(frame.lazy().select(function(column)).collect)
-        theirs, expected = best(frame.lazy().select(mapped).collect)
-        check(function.name, answer.equals(expected))
+        ours = theirs = float("inf")
+        for _ in range(TURNS):
+            our_time, answer = best(frame.lazy().select(function(column)).collect)
+            their_time, expected = best(frame.lazy().select(mapped).collect)
+            check(function.name, answer.equals(expected))
+            ours, theirs = min(ours, our_time), min(theirs, their_time)
         print(f"| `{function.name}` | {shown(ours)} | {shown(theirs)} | {theirs / ours:.1f}x |")
 
 
