@@ -112,7 +112,7 @@ impl Filter<'_> {
             u8x16::from_array([1, 2, 4, 8, 16, 32, 64, 128, 0, 0, 0, 0, 0, 0, 0, 0]);
         const WEIGHTS: u64x2 = u64x2::splat(0xc5eb_4a77_9e37_79b1);
 
-        // Each pair of letters has a weight, so every byte of the sum knows of the whole word.
+        // With a weight for each pair of letters, even the low bits know of the last letters.
         let weigh = |keys| cast::<_, [u32; 4]>(cast::<_, i16x8>(keys).dot(cast(WEIGHTS)));
         let [a, b] = keys.map(weigh);
         let half = |at: usize| u32x4::from_array([a[at], a[at + 2], b[at], b[at + 2]]);
