@@ -1,6 +1,7 @@
 //! DuckDB's 16-byte strings, to and from Arrow's layouts.
 //!
-//! Nothing here branches on a usual length, which the processor would guess wrong.
+//! A line of any usual length is copied with the same few moves. `memcpy` would branch on the
+//! length, and guess wrong.
 
 use std::hint::select_unpredictable;
 
@@ -16,13 +17,14 @@ pub const INLINE_BYTES: usize = 12;
 const SLACK: usize = 64;
 
 /// An Arrow view and a DuckDB string differ only in a long value's last 8 bytes: a buffer and an
-/// offset in one, an address in the other. `address_of` a buffer is also given short values' bytes.
+/// offset in one, an address in the other. `buffers` holds each buffer's address.
 #[inline(always)]
-pub fn from_view(view: u128, address_of: impl Fn(usize) -> u64) -> [u64; 2] {
-    let (head, tail) = (view as u64, (view >> 64) as u64);
-    let address = address_of(tail as u32 as usize) + (tail >> 32);
-    let is_inline = head as u32 as usize <= INLINE_BYTES;
-    [head, select_unpredictable(is_inline, tail, address)]
+pub fn from_view(view: u128, buffers: &[u64]) -> u128 {
+    if view as u32 as usize <= INLINE_BYTES {
+        return view;
+    }
+    let address = buffers[(view >> 64) as u32 as usize] + (view >> 96) as u64;
+    u128::from(view as u64) | u128::from(address) << 64
 }
 
 /// # Safety
@@ -135,7 +137,7 @@ mod tests {
         let lengths = (0..=text.len()).chain((0..text.len()).rev());
         let values: Vec<_> = lengths.map(|len| &text[..len]).collect();
         let address = text.as_ptr().expose_provenance() as u64;
-        let words = |value: &&[u8]| from_view(make_view(value, 0, 0), |_| address);
+        let words = |value: &&[u8]| from_view(make_view(value, 0, 0), &[address]);
         let words: Vec<_> = values.iter().map(words).collect();
         // SAFETY: those words are a string's layout.
         let strings = unsafe { std::slice::from_raw_parts(words.as_ptr().cast(), words.len()) };

@@ -206,14 +206,7 @@ impl Target<'_> {
     /// The vector holds strings, and `buffers` are from `store` for the views' buffers.
     unsafe fn strings(&self, views: impl Iterator<Item = u128>, buffers: &[u64]) {
         // SAFETY: the caller's obligation.
-        unsafe {
-            match *buffers {
-                [only] => self.fill(views.map(|view| from_view(view, |_| only))),
-                _ => self.fill(views.map(|view| {
-                    from_view(view, |buffer| buffers.get(buffer).copied().unwrap_or(0))
-                })),
-            }
-        }
+        unsafe { self.fill(views.map(|view| from_view(view, buffers))) }
     }
 
     /// # Safety
